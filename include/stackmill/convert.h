@@ -1,0 +1,90 @@
+/* From recordings to a profile. */
+#ifndef STACKMILL_CONVERT_H
+#define STACKMILL_CONVERT_H
+
+#include <stackmill/error.h>
+#include <stackmill/profile.h>
+
+enum sm_input_kind {
+	SM_INPUT_PATH,
+	SM_INPUT_FD,
+	SM_INPUT_MEMORY,
+};
+
+/** Where a recording is. Its format and compression are told from its content. */
+struct sm_input {
+	size_t size;
+	/** The path to open; for the other kinds, what messages call the input (may be NULL). */
+	const char *path;
+	enum sm_input_kind kind;
+	int fd; /**< read from its current position, and left open */
+	const void *data;
+	size_t data_size;
+};
+
+enum sm_symbols {
+	SM_SYMBOLS_LINES,     /**< functions, inline frames, files and lines */
+	SM_SYMBOLS_FUNCTIONS, /**< the names in symbol tables */
+	SM_SYMBOLS_NONE,      /**< addresses and mappings alone */
+};
+
+/** Both ends belong to the range. */
+struct sm_id_range {
+	uint32_t first, last;
+};
+
+/** An empty set selects everything. */
+struct sm_id_set {
+	const struct sm_id_range *ranges;
+	size_t count;
+};
+
+enum sm_time_base {
+	SM_TIME_OPEN,	    /**< no bound */
+	SM_TIME_RECORDED,   /**< on the recording's clock */
+	SM_TIME_FROM_START, /**< from each recording's first sample */
+};
+
+struct sm_time_bound {
+	enum sm_time_base base;
+	uint64_t nanoseconds;
+};
+
+/** The value of the label `thread_type` for one thread. */
+struct sm_thread_type {
+	uint32_t tid;
+	const char *type;
+};
+
+/** Nothing here is used after sm_convert() returns. Lists of strings end with NULL. */
+struct sm_convert_opts {
+	size_t size;
+	const struct sm_callbacks *callbacks;
+	unsigned threads; /**< 0 is one for each core. The result does not depend on it */
+
+	enum sm_symbols symbols;
+	const char *const *symdirs; /**< folders to search, at any depth, by build id */
+	const char *symfs;	    /**< a folder that mirrors the recorded machine's root */
+	const char *kallsyms;	    /**< a copy of the recorded kernel's /proc/kallsyms */
+	const char *vmlinux;	    /**< the recorded kernel's ELF image */
+
+	/* A sample is kept if it passes every filter. */
+	struct sm_id_set pids, tids, cpus;
+	const char *const *comms;      /**< thread names */
+	struct sm_time_bound from, to; /**< both inclusive */
+	const char *focus;	       /**< POSIX extended regex that some frame must match */
+	const char *ignore;	       /**< one that no frame may match */
+
+	const char *const *labels; /**< keys to attach to samples, such as "pid" */
+	const struct sm_thread_type *thread_types;
+	size_t thread_type_count;
+
+	bool merge_threads; /**< forget thread names, so that equal stacks become one sample */
+	bool split;	    /**< keep processes apart, for sm_profile_extract_part() */
+};
+
+/** Reads `count` recordings into one profile. `opts` may be NULL. */
+SM_API struct sm_error *sm_convert(const struct sm_input *inputs, size_t count,
+				   const struct sm_convert_opts *opts, struct sm_profile **ret);
+
+#endif

@@ -1,0 +1,64 @@
+/* A finished profile. It never changes, so threads may share it. */
+#ifndef STACKMILL_PROFILE_H
+#define STACKMILL_PROFILE_H
+
+#include <stackmill/error.h>
+
+struct sm_profile;
+
+/** Accepts NULL. */
+SM_API void sm_profile_free(struct sm_profile *profile);
+
+enum sm_stat {
+	SM_STAT_SAMPLES,	   /**< over all events, without the lost ones */
+	SM_STAT_LOST_SAMPLES,	   /**< dropped before they reached the recording */
+	SM_STAT_TRUNCATED_SAMPLES, /**< whose stack is known to stop short of its root */
+	SM_STAT_FRAMES,		   /**< a frame counts once for each sample that has it */
+	SM_STAT_UNNAMED_FRAMES,
+};
+
+/** Returns 0 for a `stat` that this version does not know. */
+SM_API uint64_t sm_profile_stat(const struct sm_profile *profile, enum sm_stat stat);
+
+/** The number of processes that have samples, in a profile converted with `split`; else 0. */
+SM_API size_t sm_profile_part_count(const struct sm_profile *profile);
+
+/** Copies one of them into a profile of its own. */
+SM_API struct sm_error *sm_profile_extract_part(const struct sm_profile *profile, size_t index,
+						struct sm_profile **ret);
+
+/** The process of an extracted part. Any other profile gives UINT32_MAX and "". */
+SM_API uint32_t sm_profile_pid(const struct sm_profile *profile);
+SM_API const char *sm_profile_process_name(const struct sm_profile *profile);
+
+enum sm_format {
+	SM_FORMAT_PPROF,
+	SM_FORMAT_FOLDED,
+};
+
+enum sm_weight {
+	SM_WEIGHT_PERIOD,
+	SM_WEIGHT_SAMPLES,
+};
+
+struct sm_write_opts {
+	size_t size;
+	const struct sm_callbacks *callbacks;
+	unsigned threads; /**< 0 is one for each core. The bytes do not depend on it */
+	enum sm_format format;
+	/** With `weight`, the value of a one-valued format, and pprof's default. NULL is the first
+	 *  event that has samples. */
+	const char *event;
+	enum sm_weight weight;
+	bool uncompressed; /**< leave out the gzip layer of a format that has one */
+};
+
+/** Replaces `path` once the output is whole, and leaves it alone on failure. `opts` may be NULL. */
+SM_API struct sm_error *sm_profile_write(const struct sm_profile *profile, const char *path,
+					 const struct sm_write_opts *opts);
+
+/** Writes at the descriptor's position, and leaves it open. */
+SM_API struct sm_error *sm_profile_write_fd(const struct sm_profile *profile, int fd,
+					    const struct sm_write_opts *opts);
+
+#endif

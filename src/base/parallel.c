@@ -1,0 +1,127 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum {
+	MAX_THREADS = 256
+};
+
+struct team {
+	const struct sm_job *job;
+	unsigned slot_count;
+	pthread_mutex_t lock; /* guards the rest */
+	pthread_cond_t slot_freed;
+	size_t started, committed;
+	bool committing;
+	bool ready[3 * MAX_THREADS]; /* by slot: run, but not yet committed */
+	struct sm_error *error;
+	size_t end; /* the task that failed, else the job's count */
+};
+
+struct member {
+	struct team *team;
+	unsigned worker;
+	pthread_t thread;
+};
+
+unsigned sm_thread_count(unsigned wanted)
+{
+	cpu_set_t cores;
+	if (!wanted)
+		wanted = sched_getaffinity(0, sizeof(cores), &cores) ? MAX_THREADS
+								     : CPU_COUNT(&cores);
+	return SM_MIN(wanted, (unsigned)MAX_THREADS);
+}
+
+static void fail(struct team *team, size_t index, struct sm_error *err)
+{
+	if (team->error && team->end <= index) {
+		sm_error_free(err);
+		return;
+	}
+	sm_error_free(team->error);
+	team->error = err;
+	team->end = index;
+	pthread_cond_broadcast(&team->slot_freed);
+}
+
+/* Calls `step` with the lock released. */
+static void perform(struct team *team, struct sm_error *(*step)(void *, struct sm_task),
+		    size_t index, unsigned worker)
+{
+	struct sm_task task = { index, worker, index % team->slot_count };
+	pthread_mutex_unlock(&team->lock);
+	struct sm_error *err = step(team->job->context, task);
+	pthread_mutex_lock(&team->lock);
+	if (err)
+		fail(team, index, err);
+}
+
+/* Whoever finds the next task ready commits it, so that nobody sleeps until its own turn. */
+static void commit_ready(struct team *team, unsigned worker)
+{
+	if (team->committing)
+		return;
+	team->committing = true;
+	while (team->committed < team->end && team->ready[team->committed % team->slot_count]) {
+		perform(team, team->job->commit, team->committed, worker);
+		team->ready[team->committed++ % team->slot_count] = false;
+		pthread_cond_signal(&team->slot_freed);
+	}
+	team->committing = false;
+}
+
+static void *work(void *argument)
+{
+	const struct member *member = argument;
+	struct team *team = member->team;
+	const struct sm_job *job = team->job;
+
+	pthread_mutex_lock(&team->lock);
+	while (team->started < team->end) {
+		if (job->commit && team->started - team->committed >= team->slot_count) {
+			pthread_cond_wait(&team->slot_freed, &team->lock);
+			continue;
+		}
+		size_t index = team->started++;
+		perform(team, job->run, index, member->worker);
+		if (job->commit) {
+			team->ready[index % team->slot_count] = true;
+			commit_ready(team, member->worker);
+		}
+	}
+	pthread_cond_broadcast(&team->slot_freed);
+	pthread_mutex_unlock(&team->lock);
+	return NULL;
+}
+
+struct sm_error *sm_parallel(unsigned threads, const struct sm_job *job)
+{
+	struct team team = {
+		.job = job,
+		.slot_count = sm_slot_count(threads),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.slot_freed = PTHREAD_COND_INITIALIZER,
+		.end = job->count,
+	};
+	struct member members[MAX_THREADS] = { { .team = &team } };
+	size_t useful = job->count + (job->aside != NULL);
+
+	/* If the system refuses a thread, those that we have do the work. */
+	unsigned count = 1;
+	for (; count < threads && count < useful; count++) {
+		members[count] = (struct member){ .team = &team, .worker = count };
+		if (pthread_create(&members[count].thread, NULL, work, &members[count]))
+			break;
+	}
+	struct sm_error *aside_error = job->aside ? job->aside(job->context) : NULL;
+	work(&members[0]);
+	for (unsigned i = 1; i < count; i++)
+		pthread_join(members[i].thread, NULL);
+
+	if (!team.error)
+		return aside_error;
+	sm_error_free(aside_error);
+	return team.error;
+}

@@ -1,0 +1,33 @@
+/* Running numbered tasks on several threads, with results that do not depend on their timing. */
+#pragma once
+
+#include "base/error.h"
+
+/* `worker` is below the thread count, and no two running tasks share it. Worker 0 is the caller. */
+struct sm_task {
+	size_t index;
+	unsigned worker;
+	unsigned slot; /* below sm_slot_count(); the task's own from `run` until `commit` ends */
+};
+
+struct sm_job {
+	size_t count;
+	void *context;
+	struct sm_error *(*run)(void *context, struct sm_task task);
+	/* Optional. Called for one task at a time, in the order of their numbers. */
+	struct sm_error *(*commit)(void *context, struct sm_task task);
+	/* Optional. The calling thread does this first, while the others start on the tasks. */
+	struct sm_error *(*aside)(void *context);
+};
+
+/* Turns the `threads` option into a count. */
+unsigned sm_thread_count(unsigned wanted);
+
+/* More slots than threads, so that a thread rarely waits for its turn to commit. */
+static inline unsigned sm_slot_count(unsigned threads)
+{
+	return threads == 1 ? 1 : 3 * threads;
+}
+
+/* Stops early on failure, and returns the error of the lowest task. */
+SM_MUST_USE struct sm_error *sm_parallel(unsigned threads, const struct sm_job *job);

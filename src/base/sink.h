@@ -1,0 +1,23 @@
+/* Where output goes. A file appears under its name only once it is whole. */
+#pragma once
+
+#include "base/error.h"
+
+struct sm_sink {
+	const char *name; /* borrowed */
+	int fd;
+	bool owns_fd;
+	char *temporary, *target; /* NULL when writing straight to a descriptor or device */
+};
+
+/* Close the sink whether or not this succeeds. */
+struct sm_error *sm_sink_open(const char *path, struct sm_sink *ret);
+struct sm_sink sm_sink_of_fd(int fd, const char *name);
+
+struct sm_error *sm_sink_write(struct sm_sink *sink, const void *data, size_t size);
+struct sm_error *sm_sink_commit(struct sm_sink *sink);
+
+/* Discards what was not committed. */
+void sm_sink_close(struct sm_sink *sink);
+
+struct sm_error *sm_write_all(int fd, const char *name, const void *data, size_t size);
