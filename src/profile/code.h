@@ -1,0 +1,95 @@
+/* The part of the model that describes code: files, mappings, locations and functions. */
+#pragma once
+
+#include "profile/strings.h"
+
+/* What is known of the machine that one input was recorded on. */
+struct sm_origin {
+	sm_string release;  /* of its kernel, or 0 */
+	sm_string kallsyms; /* the path of a copy that came with the recording, or 0 */
+	uint32_t kernel;    /* the mapping of the kernel's image, or 0 */
+	int64_t modified;   /* the recording's file time in seconds, or 0 */
+};
+
+enum sm_file_kind {
+	SM_FILE_NONE, /* file 0, of the locations that are not code */
+	SM_FILE_REGULAR,
+	SM_FILE_VDSO,
+	SM_FILE_ANONYMOUS,     /* one process's own memory, where JIT compilers put code */
+	SM_FILE_KERNEL,	       /* the image */
+	SM_FILE_MODULE,	       /* and whatever else is mapped into the kernel */
+	SM_FILE_KERNEL_SYMBOL, /* a BPF program or a trampoline; the path is its name */
+};
+
+/* Code is told apart by its position: an offset in files that are mapped, else its address. */
+static inline bool sm_position_is_address(enum sm_file_kind kind)
+{
+	return kind != SM_FILE_REGULAR && kind != SM_FILE_VDSO;
+}
+
+struct sm_file {
+	struct sm_file_key {
+		sm_string path;
+		sm_string build_id; /* lower-case hex, or 0 */
+		uint32_t kind;
+		uint32_t origin_plus_one; /* 0 if the build id makes it the same in every input */
+		uint64_t instance;	  /* separates files that agree in all of the above */
+	} key;
+	uint32_t origin;		  /* the first that had it */
+	uint32_t pid;			  /* that mapped it, if anonymous */
+	uint64_t inode, inode_generation; /* 0 if not recorded */
+	/* Several files had this path while recording, and the build id may be another one's. */
+	bool contested;
+	bool has_functions, has_lines;
+};
+
+/* One way in which a file was mapped. Processes that map the same part of a file share it. */
+struct sm_mapping {
+	struct sm_mapping_key {
+		uint32_t file, unused;
+		uint64_t position; /* of its first byte */
+		uint64_t length;
+	} key;
+	uint64_t start, offset; /* in the first process that had it */
+};
+
+/* The locations of file 0, by position. Each has the same number as its id. */
+enum sm_marker {
+	SM_MARKER_UNKNOWN,   /* an address in no mapping */
+	SM_MARKER_LOST,	     /* stands for the stack of a lost sample */
+	SM_MARKER_TRUNCATED, /* stands for the frames missing at a stack's root */
+	SM_MARKER_COUNT,
+};
+
+struct sm_location {
+	struct sm_location_key {
+		uint64_t position; /* a caller's lies inside its call instruction */
+		uint32_t file, unused;
+	} key;
+	uint32_t mapping;		 /* 0 for none */
+	uint32_t first_line, line_count; /* innermost first; at least one once it is named */
+};
+
+struct sm_function {
+	struct sm_function_key {
+		sm_string name;
+		sm_string system_name; /* 0 if `name` only stands in for a missing one */
+		sm_string source;
+		uint32_t start_line;
+	} key;
+};
+
+struct sm_line {
+	uint32_t function;
+	uint32_t number;
+};
+
+static inline uint64_t sm_mapping_address(const struct sm_mapping *mapping, uint64_t position)
+{
+	return mapping->start + (position - mapping->key.position);
+}
+
+static inline uint64_t sm_mapping_offset(const struct sm_mapping *mapping, uint64_t position)
+{
+	return mapping->offset + (position - mapping->key.position);
+}

@@ -1,0 +1,87 @@
+#include "profile/focus.h"
+
+#include "profile/extract.h"
+
+enum {
+	WANTED = 1,
+	UNWANTED = 2
+};
+
+static struct sm_error *compile(const char *pattern, regex_t *regex, bool *ret)
+{
+	if (!pattern)
+		return NULL;
+	int status = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
+	*ret = status == 0;
+	if (status == 0)
+		return NULL;
+	char reason[128];
+	regerror(status, regex, reason, sizeof(reason));
+	return sm_error_usage("'%s' is not a regular expression: %s", pattern, reason);
+}
+
+struct sm_error *sm_focus_init(const char *wanted, const char *unwanted, struct sm_focus *ret)
+{
+	*ret = (struct sm_focus){ 0 };
+	SM_TRY(compile(wanted, &ret->wanted, &ret->has_wanted));
+	return compile(unwanted, &ret->unwanted, &ret->has_unwanted);
+}
+
+void sm_focus_free(struct sm_focus *focus)
+{
+	if (focus->has_wanted)
+		regfree(&focus->wanted);
+	if (focus->has_unwanted)
+		regfree(&focus->unwanted);
+}
+
+static uint8_t match(const struct sm_focus *focus, const char *name)
+{
+	bool wanted = !focus->has_wanted || regexec(&focus->wanted, name, 0, NULL, 0) == 0;
+	bool unwanted = focus->has_unwanted && regexec(&focus->unwanted, name, 0, NULL, 0) == 0;
+	return (wanted ? WANTED : 0) | (unwanted ? UNWANTED : 0);
+}
+
+static struct sm_error *choose_samples(const struct sm_focus *focus,
+				       const struct sm_profile *profile, struct sm_ids *ret)
+{
+	const struct sm_stacks *stacks = &profile->stacks;
+	SM_AUTO_FREE uint8_t *by_function = sm_new_array(profile->functions.count, 1);
+	SM_AUTO_FREE uint8_t *by_location = sm_new_array(profile->locations.count, 1);
+	SM_AUTO_FREE uint8_t *by_stack = sm_new_array(stacks->segments.count, 1);
+	SM_TRY_ALLOC(by_function && by_location && by_stack);
+
+	for (size_t id = 0; id < profile->functions.count; id++)
+		by_function[id] =
+			match(focus, sm_string_of(profile, profile->functions.items[id].key.name));
+	for (size_t id = 0; id < profile->locations.count; id++) {
+		const struct sm_location *location = &profile->locations.items[id];
+		for (uint32_t i = 0; i < location->line_count; i++)
+			by_location[id] |=
+				by_function[profile->lines.items[location->first_line + i]
+						    .function];
+	}
+	for (size_t id = 1; id < stacks->segments.count; id++) {
+		const struct sm_segment *segment = &stacks->segments.items[id];
+		by_stack[id] = by_stack[segment->parent];
+		for (uint32_t i = 0; i < segment->length; i++)
+			by_stack[id] |= by_location[stacks->frames.items[segment->start + i]];
+	}
+	for (uint32_t id = 0; id < profile->samples.count; id++)
+		if (by_stack[profile->samples.items[id].stack] == WANTED)
+			SM_TRY_ALLOC(sm_vec_push(ret, id));
+	return NULL;
+}
+
+struct sm_error *sm_focus_apply(const struct sm_focus *focus, struct sm_profile **profile)
+{
+	if (!focus->has_wanted && !focus->has_unwanted)
+		return NULL;
+	SM_AUTO_VEC struct sm_ids samples = { 0 };
+	struct sm_profile *chosen;
+	SM_TRY(choose_samples(focus, *profile, &samples));
+	SM_TRY(sm_profile_extract(*profile, &samples, &chosen));
+	sm_profile_free(*profile);
+	*profile = chosen;
+	return NULL;
+}

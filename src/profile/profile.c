@@ -1,0 +1,221 @@
+#include "profile/profile.h"
+
+#include "base/text.h"
+
+/* Where perf_to_profile puts lost samples; no process maps this address. */
+#define LOST_ADDRESS UINT64_C(0x9000000000000000)
+
+static struct sm_error *add_markers(struct sm_profile *profile)
+{
+	static const char *const names[SM_MARKER_COUNT] = {
+		[SM_MARKER_UNKNOWN] = "[unknown]",
+		[SM_MARKER_LOST] = "[lost]",
+		[SM_MARKER_TRUNCATED] = "[truncated]",
+	};
+
+	for (uint32_t marker = 0; marker < SM_MARKER_COUNT; marker++) {
+		struct sm_function_key function = { 0 };
+		uint32_t id;
+		SM_TRY(sm_intern(profile, names[marker], &function.name));
+		function.system_name = marker == SM_MARKER_UNKNOWN ? 0 : function.name;
+		SM_TRY(sm_profile_add_location(profile, 0, marker, &id));
+		SM_TRY(sm_profile_add_line(profile, id, function, 0));
+	}
+
+	struct sm_file_key name = { .kind = SM_FILE_NONE };
+	SM_TRY(sm_intern(profile, names[SM_MARKER_LOST], &name.path));
+	struct sm_file *file = sm_table_put(&profile->files, &name);
+	SM_TRY_ALLOC(file);
+	file->has_functions = true;
+	struct sm_mapping_key key = { sm_table_id(&profile->files, file), 0, SM_MARKER_LOST, 1 };
+	struct sm_mapping *mapping = sm_table_put(&profile->mappings, &key);
+	SM_TRY_ALLOC(mapping);
+	mapping->start = LOST_ADDRESS;
+	profile->locations.items[SM_MARKER_LOST].mapping = sm_table_id(&profile->mappings, mapping);
+	return NULL;
+}
+
+struct sm_error *sm_profile_new(struct sm_profile **ret)
+{
+	SM_GUARD(sm_profile_free_at) struct sm_profile *profile = calloc(1, sizeof(*profile));
+	SM_TRY_ALLOC(profile);
+	profile->pid = UINT32_MAX;
+	SM_TRY(sm_stacks_init(&profile->stacks));
+
+	const struct sm_file_key no_file = { 0 };
+	const struct sm_mapping_key no_mapping = { 0 };
+	SM_TRY_ALLOC(sm_table_put(&profile->files, &no_file));
+	SM_TRY_ALLOC(sm_table_put(&profile->mappings, &no_mapping));
+	SM_TRY(add_markers(profile));
+	*ret = sm_take(profile);
+	return NULL;
+}
+
+void sm_profile_free(struct sm_profile *profile)
+{
+	if (!profile)
+		return;
+	sm_for_each(column, &profile->columns)
+		sm_vec_free(&column->values);
+	sm_for_each(part, &profile->parts)
+		sm_vec_free(&part->samples);
+	sm_strings_free(&profile->strings);
+	sm_vec_free(&profile->origins);
+	sm_table_free(&profile->files);
+	sm_table_free(&profile->mappings);
+	sm_table_free(&profile->locations);
+	sm_table_free(&profile->functions);
+	sm_vec_free(&profile->lines);
+	sm_stacks_free(&profile->stacks);
+	sm_strings_free(&profile->label_sets);
+	sm_table_free(&profile->contexts);
+	sm_vec_free(&profile->samples);
+	sm_table_free(&profile->other_samples);
+	sm_vec_free(&profile->columns);
+	sm_vec_free(&profile->measures);
+	sm_vec_free(&profile->parts);
+	sm_vec_free(&profile->comments);
+	free(profile);
+}
+
+struct sm_error *sm_intern_format(struct sm_profile *profile, sm_string *ret, const char *format,
+				  ...)
+{
+	va_list args;
+	va_start(args, format);
+	SM_AUTO_FREE char *text = sm_vformat(format, args);
+	va_end(args);
+	SM_TRY_ALLOC(text);
+	return sm_intern(profile, text, ret);
+}
+
+struct sm_error *sm_profile_add_mapping(struct sm_profile *profile, uint32_t file, uint64_t start,
+					uint64_t length, uint64_t offset, uint32_t *ret)
+{
+	bool by_address = sm_position_is_address(profile->files.items[file].key.kind);
+	struct sm_mapping_key key = { file, 0, by_address ? start : offset, length };
+	size_t known = profile->mappings.count;
+	struct sm_mapping *mapping = sm_table_put(&profile->mappings, &key);
+	SM_TRY_ALLOC(mapping);
+	*ret = sm_table_id(&profile->mappings, mapping);
+	if (*ret == known) {
+		mapping->start = start;
+		mapping->offset = offset;
+	}
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_location(struct sm_profile *profile, uint32_t mapping,
+					 uint64_t position, uint32_t *ret)
+{
+	struct sm_location_key key = { position, profile->mappings.items[mapping].key.file, 0 };
+	struct sm_location *location = sm_table_put(&profile->locations, &key);
+	SM_TRY_ALLOC(location);
+	if (!location->mapping || mapping < location->mapping)
+		location->mapping = mapping;
+	*ret = sm_table_id(&profile->locations, location);
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_line(struct sm_profile *profile, uint32_t location,
+				     struct sm_function_key function, uint32_t number)
+{
+	const struct sm_function *added = sm_table_put(&profile->functions, &function);
+	SM_TRY_ALLOC(added && profile->lines.count < UINT32_MAX);
+	struct sm_line line = { sm_table_id(&profile->functions, added), number };
+	SM_TRY_ALLOC(sm_vec_push(&profile->lines, line));
+
+	struct sm_location *owner = &profile->locations.items[location];
+	if (!owner->line_count++)
+		owner->first_line = (uint32_t)profile->lines.count - 1;
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_context(struct sm_profile *profile, sm_string thread_name,
+					uint32_t part_plus_one, const struct sm_label *labels,
+					size_t label_count, uint32_t *ret)
+{
+	struct sm_context_key key = { thread_name, part_plus_one, 0 };
+	struct sm_text set = { (const char *)labels, label_count * sizeof(*labels) };
+	SM_TRY(sm_strings_intern(&profile->label_sets, set, &key.labels));
+	const struct sm_context *context = sm_table_put(&profile->contexts, &key);
+	SM_TRY_ALLOC(context);
+	*ret = sm_table_id(&profile->contexts, context);
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_sample(struct sm_profile *profile, struct sm_sample sample,
+				       uint32_t *ret)
+{
+	/* Most stacks have one sample, which their segment points to without another look-up. */
+	uint32_t *id_plus_one = &profile->stacks.segments.items[sample.stack].sample_plus_one;
+	if (*id_plus_one && profile->samples.items[*id_plus_one - 1].context != sample.context) {
+		struct sm_other_sample *other = sm_table_put(&profile->other_samples, &sample);
+		SM_TRY_ALLOC(other);
+		id_plus_one = &other->id_plus_one;
+	}
+	if (!*id_plus_one) {
+		SM_TRY_ALLOC(profile->samples.count < UINT32_MAX &&
+			     sm_vec_push(&profile->samples, sample));
+		*id_plus_one = (uint32_t)profile->samples.count;
+	}
+	*ret = *id_plus_one - 1;
+	return NULL;
+}
+
+static struct sm_error *add_column(struct sm_profile *profile, const char *event,
+				   const char *suffix, const char *unit, uint32_t *ret)
+{
+	struct sm_column column = { 0 };
+	SM_TRY(sm_intern_format(profile, &column.name, "%s_%s", event, suffix));
+	SM_TRY(sm_intern(profile, unit, &column.unit));
+	*ret = (uint32_t)profile->columns.count;
+	SM_TRY_ALLOC(sm_vec_push(&profile->columns, column));
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_measure(struct sm_profile *profile, const char *name,
+					const char *family, const char *unit, uint64_t period,
+					uint32_t *ret)
+{
+	struct sm_measure measure = { .period = period };
+	SM_TRY(sm_intern(profile, name, &measure.name));
+	for (*ret = 0; *ret < profile->measures.count; ++*ret)
+		if (profile->measures.items[*ret].name == measure.name)
+			return NULL;
+
+	SM_TRY(sm_intern(profile, family, &measure.family));
+	SM_TRY(add_column(profile, name, "sample", "count", &measure.count_column));
+	SM_TRY(add_column(profile, name, "event", unit, &measure.weight_column));
+	SM_TRY_ALLOC(sm_vec_push(&profile->measures, measure));
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string comment)
+{
+	sm_for_each(known, &profile->comments)
+		if (*known == comment)
+			return NULL;
+	SM_TRY_ALLOC(sm_vec_push(&profile->comments, comment));
+	return NULL;
+}
+
+uint64_t sm_profile_stat(const struct sm_profile *profile, enum sm_stat stat)
+{
+	return (unsigned)stat < SM_STAT_COUNT ? profile->stats[stat] : 0;
+}
+
+size_t sm_profile_part_count(const struct sm_profile *profile)
+{
+	return profile->parts.count;
+}
+
+uint32_t sm_profile_pid(const struct sm_profile *profile)
+{
+	return profile->pid;
+}
+
+const char *sm_profile_process_name(const struct sm_profile *profile)
+{
+	return sm_string_of(profile, profile->process_name);
+}

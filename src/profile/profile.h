@@ -1,0 +1,187 @@
+/*
+ * The one model that every input fills and every output reads. Things refer to each other by
+ * their position in a table. A profile is filled, then named, then sealed; after that it never
+ * changes.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "profile/code.h"
+#include "profile/stacks.h"
+#include <stackmill/profile.h>
+
+/* One number for each sample. Samples beyond the end of `values` have 0. */
+struct sm_column {
+	sm_string name, unit;
+	SM_VEC(uint64_t) values;
+};
+
+/* An event, as two columns: how many samples it had, and their weight. */
+struct sm_measure {
+	sm_string name;
+	sm_string family; /* what the halves of a hybrid CPU's event share; else the name */
+	uint32_t count_column, weight_column;
+	uint64_t period;	  /* the weight that a sample was meant to have, or 0 */
+	uint64_t samples, weight; /* totals without lost samples, once sealed */
+};
+
+struct sm_label {
+	sm_string key;
+	sm_string text; /* 0 for a number */
+	sm_string unit;
+	uint32_t unused;
+	uint64_t number;
+};
+
+/* All that keeps samples of one stack apart. */
+struct sm_context {
+	struct sm_context_key {
+		sm_string thread_name;
+		uint32_t part_plus_one;
+		uint32_t labels; /* in `label_sets` */
+	} key;
+};
+
+struct sm_sample {
+	uint32_t stack, context;
+};
+
+/* A process, in a profile that can be split. */
+struct sm_part {
+	uint32_t pid;
+	sm_string name;
+	uint32_t main_mapping;
+	struct sm_ids samples; /* once sealed */
+};
+
+struct sm_other_sample {
+	struct sm_sample key;
+	uint32_t id_plus_one;
+};
+
+enum {
+	SM_STAT_COUNT = SM_STAT_UNNAMED_FRAMES + 1
+};
+
+struct sm_profile {
+	struct sm_strings strings;
+
+	SM_VEC(struct sm_origin) origins;
+	SM_TABLE(struct sm_file) files;
+	SM_TABLE(struct sm_mapping) mappings;
+	SM_TABLE(struct sm_location) locations;
+	SM_TABLE(struct sm_function) functions;
+	SM_VEC(struct sm_line) lines;
+	struct sm_stacks stacks;
+
+	struct sm_strings label_sets; /* each holds an array of struct sm_label */
+	SM_TABLE(struct sm_context) contexts;
+	SM_VEC(struct sm_sample) samples;
+	SM_TABLE(struct sm_other_sample) other_samples; /* those not first with their stack */
+	SM_VEC(struct sm_column) columns;
+	SM_VEC(struct sm_measure) measures;
+	SM_VEC(struct sm_part) parts;
+
+	uint32_t main_mapping;
+	uint32_t pid; /* of an extracted part */
+	sm_string process_name;
+	uint64_t time, duration; /* nanoseconds */
+	struct sm_ids comments;	 /* strings */
+	bool addresses_only;	 /* no names were looked for */
+	uint64_t stats[SM_STAT_COUNT];
+};
+
+struct sm_error *sm_profile_new(struct sm_profile **ret);
+
+static inline void sm_profile_free_at(struct sm_profile **profile)
+{
+	sm_profile_free(*profile);
+}
+
+static inline struct sm_error *sm_intern(struct sm_profile *profile, const char *text,
+					 sm_string *ret)
+{
+	return sm_strings_intern(&profile->strings, sm_text_of(text), ret);
+}
+
+SM_PRINTF(3, 4)
+struct sm_error *sm_intern_format(struct sm_profile *profile, sm_string *ret, const char *format,
+				  ...);
+
+static inline const char *sm_string_of(const struct sm_profile *profile, sm_string id)
+{
+	return sm_strings_get(&profile->strings, id).chars;
+}
+
+static inline const struct sm_file *sm_file_of(const struct sm_profile *profile, uint32_t mapping)
+{
+	return &profile->files.items[profile->mappings.items[mapping].key.file];
+}
+
+/* The function of one of a location's lines. */
+static inline const struct sm_function_key *
+sm_function_at(const struct sm_profile *profile, const struct sm_location *location, uint32_t line)
+{
+	return &profile->functions.items[profile->lines.items[location->first_line + line].function]
+			.key;
+}
+
+static inline const struct sm_label *sm_labels_of(const struct sm_profile *profile,
+						  uint32_t context, size_t *count)
+{
+	struct sm_text set =
+		sm_strings_get(&profile->label_sets, profile->contexts.items[context].key.labels);
+	*count = set.length / sizeof(struct sm_label);
+	return *count ? (const struct sm_label *)(const void *)set.chars : NULL;
+}
+
+static inline uint64_t sm_column_get(const struct sm_column *column, size_t sample)
+{
+	return sample < column->values.count ? column->values.items[sample] : 0;
+}
+
+/* Each of the following gives the id of what is already there, or adds it. */
+
+struct sm_error *sm_profile_add_mapping(struct sm_profile *profile, uint32_t file, uint64_t start,
+					uint64_t length, uint64_t offset, uint32_t *ret);
+
+/* Of all the mappings that a location is added with, it keeps the first that was recorded. */
+struct sm_error *sm_profile_add_location(struct sm_profile *profile, uint32_t mapping,
+					 uint64_t position, uint32_t *ret);
+
+/* A location's lines must be added one after the other, innermost first. */
+struct sm_error *sm_profile_add_line(struct sm_profile *profile, uint32_t location,
+				     struct sm_function_key function, uint32_t number);
+
+struct sm_error *sm_profile_add_context(struct sm_profile *profile, sm_string thread_name,
+					uint32_t part_plus_one, const struct sm_label *labels,
+					size_t label_count, uint32_t *ret);
+
+struct sm_error *sm_profile_add_sample(struct sm_profile *profile, struct sm_sample sample,
+				       uint32_t *ret);
+
+struct sm_error *sm_profile_add_measure(struct sm_profile *profile, const char *name,
+					const char *family, const char *unit, uint64_t period,
+					uint32_t *ret);
+
+struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string comment);
+
+static inline struct sm_error *sm_column_add(struct sm_column *column, uint32_t sample,
+					     uint64_t value)
+{
+	if (sample == column->values.count) {
+		SM_TRY_ALLOC(sm_vec_push(&column->values, value));
+		return NULL;
+	}
+	SM_TRY_ALLOC(sm_vec_fill_to(&column->values, (size_t)sample + 1));
+	column->values.items[sample] += value;
+	return NULL;
+}
+
+static inline struct sm_error *sm_profile_count(struct sm_profile *profile, uint32_t sample,
+						uint32_t measure, uint64_t count, uint64_t weight)
+{
+	const struct sm_measure *columns = &profile->measures.items[measure];
+	SM_TRY(sm_column_add(&profile->columns.items[columns->count_column], sample, count));
+	return sm_column_add(&profile->columns.items[columns->weight_column], sample, weight);
+}

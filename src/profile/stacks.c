@@ -1,0 +1,72 @@
+#include "profile/stacks.h"
+
+struct sm_error *sm_stacks_init(struct sm_stacks *stacks)
+{
+	*stacks = (struct sm_stacks){ 0 };
+	SM_TRY_ALLOC(sm_vec_fill_to(&stacks->segments, 1));
+	return NULL;
+}
+
+void sm_stacks_free(struct sm_stacks *stacks)
+{
+	sm_vec_free(&stacks->segments);
+	sm_vec_free(&stacks->frames);
+	sm_index_free(&stacks->index);
+}
+
+void sm_stack_hash(const uint32_t *frames, size_t depth, uint32_t *ret)
+{
+	for (uint32_t hash = 0; depth;) {
+		size_t length = SM_MIN(depth, (size_t)SM_SEGMENT_FRAMES);
+		depth -= length;
+		*ret++ = hash = sm_hash_more(hash, frames + depth, length * sizeof(*frames));
+	}
+}
+
+static struct sm_error *intern_segment(struct sm_stacks *stacks, uint32_t parent,
+				       const uint32_t *frames, uint32_t length, uint32_t hash,
+				       uint32_t *ret)
+{
+	sm_index_for_each(id, &stacks->index, hash) {
+		const struct sm_segment *known = &stacks->segments.items[id];
+		if (known->parent == parent && known->length == length &&
+		    !memcmp(stacks->frames.items + known->start, frames,
+			    length * sizeof(*frames))) {
+			*ret = id;
+			return NULL;
+		}
+	}
+
+	struct sm_segment segment = { parent, (uint32_t)stacks->frames.count, length, 0 };
+	*ret = (uint32_t)stacks->segments.count;
+	SM_TRY_ALLOC(stacks->frames.count < UINT32_MAX - SM_SEGMENT_FRAMES);
+	SM_TRY_ALLOC(sm_vec_append(&stacks->frames, frames, length));
+	SM_TRY_ALLOC(sm_vec_push(&stacks->segments, segment));
+	SM_TRY_ALLOC(sm_index_add(&stacks->index, hash, *ret));
+	return NULL;
+}
+
+struct sm_error *sm_stacks_intern(struct sm_stacks *stacks, const uint32_t *frames, size_t depth,
+				  const uint32_t *hashes, uint32_t *ret)
+{
+	*ret = 0;
+	for (uint32_t hash = 0; depth;) {
+		uint32_t length = (uint32_t)SM_MIN(depth, (size_t)SM_SEGMENT_FRAMES);
+		depth -= length;
+		hash = hashes ? *hashes++
+			      : sm_hash_more(hash, frames + depth, length * sizeof(*frames));
+		SM_TRY(intern_segment(stacks, *ret, frames + depth, length, hash, ret));
+	}
+	return NULL;
+}
+
+struct sm_error *sm_stacks_get(const struct sm_stacks *stacks, uint32_t id, struct sm_ids *ret)
+{
+	ret->count = 0;
+	for (; id; id = stacks->segments.items[id].parent) {
+		const struct sm_segment *segment = &stacks->segments.items[id];
+		SM_TRY_ALLOC(
+			sm_vec_append(ret, stacks->frames.items + segment->start, segment->length));
+	}
+	return NULL;
+}

@@ -1,0 +1,47 @@
+/*
+ * Interned stacks of location ids, leaf first.
+ *
+ * Most stacks are distinct, but only near the leaf. So a stack is cut into segments, counted from
+ * its root, and each segment points to the one that called it. That needs a fraction of the memory
+ * of whole stacks, and a fraction of the look-ups of a tree with a node per frame. A stack's id is
+ * that of its leaf segment; a parent's id is always lower, and 0 is the empty stack.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/index.h"
+#include "base/vec.h"
+
+enum {
+	SM_SEGMENT_FRAMES = 16
+};
+
+struct sm_segment {
+	uint32_t parent;
+	uint32_t start, length;	  /* in `frames` */
+	uint32_t sample_plus_one; /* the profile's first sample with this stack */
+};
+
+struct sm_stacks {
+	SM_VEC(struct sm_segment) segments;
+	struct sm_ids frames;
+	struct sm_index index;
+};
+
+static inline size_t sm_segment_count(size_t depth)
+{
+	return (depth + SM_SEGMENT_FRAMES - 1) / SM_SEGMENT_FRAMES;
+}
+
+struct sm_error *sm_stacks_init(struct sm_stacks *stacks);
+void sm_stacks_free(struct sm_stacks *stacks);
+
+/* Writes sm_segment_count() hashes. It needs no table, so any thread can do it ahead. */
+void sm_stack_hash(const uint32_t *frames, size_t depth, uint32_t *ret);
+
+/* `hashes` are those of sm_stack_hash(), or NULL. */
+struct sm_error *sm_stacks_intern(struct sm_stacks *stacks, const uint32_t *frames, size_t depth,
+				  const uint32_t *hashes, uint32_t *ret);
+
+/* Replaces the contents of `ret` with the frames of a stack. */
+struct sm_error *sm_stacks_get(const struct sm_stacks *stacks, uint32_t id, struct sm_ids *ret);
