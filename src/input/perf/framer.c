@@ -1,0 +1,191 @@
+#include "input/perf/framer.h"
+
+enum {
+	WINDOW_SIZE = 256 << 10
+}; /* several times the largest record */
+
+static size_t available(const struct sm_window *window)
+{
+	return window->end - window->position;
+}
+
+static void move_to_front(struct sm_window *window)
+{
+	window->end = available(window);
+	memmove(window->data, window->data + window->position, window->end);
+	window->position = 0;
+}
+
+struct sm_error *sm_framer_start(struct sm_framer *framer, struct sm_source *source,
+				 struct sm_perf_layout layout, bool swap)
+{
+	sm_framer_free(framer);
+	*framer = (struct sm_framer){
+		.source = source, .layout = layout, .swap = swap, .offset = layout.start
+	};
+	SM_TRY_ALLOC(framer->stored.data = malloc(WINDOW_SIZE));
+	return NULL;
+}
+
+void sm_framer_free(struct sm_framer *framer)
+{
+	free(framer->stored.data);
+	free(framer->unpacked.data);
+	ZSTD_freeDStream(framer->zstd);
+}
+
+static struct sm_error *refill(struct sm_framer *framer)
+{
+	struct sm_window *window = &framer->stored;
+	move_to_front(window);
+	uint64_t from = framer->offset + window->end;
+	uint64_t left = from < framer->layout.end ? framer->layout.end - from : 0;
+	size_t got;
+	SM_TRY(sm_source_read(framer->source, from, window->data + window->end,
+			      SM_MIN(left, WINDOW_SIZE - window->end), &got));
+	window->end += got;
+	return NULL;
+}
+
+/* Whether the window holds a whole record, or one with an impossible size. */
+static bool peek(const struct sm_window *window, struct sm_record *ret)
+{
+	if (available(window) < SM_RECORD_HEADER_SIZE)
+		return false;
+	sm_record_read_header(ret, window->data + window->position);
+	return ret->size <= available(window);
+}
+
+static struct sm_error *impossible_size(const struct sm_record *record)
+{
+	return sm_error_bad_data(
+		record->file, record->offset,
+		"the data is damaged: a record of type %u gives its size as %u bytes", record->type,
+		record->size);
+}
+
+static struct sm_error *end_of_data(struct sm_framer *framer, struct sm_record *ret)
+{
+	ret->data = NULL;
+	framer->cut |= available(&framer->stored) || available(&framer->unpacked);
+	if (!framer->cut || framer->layout.end == UINT64_MAX || !available(&framer->stored))
+		return NULL;
+	/* The file is whole, so a size must be wrong, here or earlier. */
+	return sm_error_bad_data(
+		ret->file, ret->offset,
+		"the data is damaged or was cut while being read: a record runs past its end");
+}
+
+/* Two kinds of record are followed by bytes that their size leaves out. */
+static struct sm_error *skip_payload(struct sm_framer *framer, const struct sm_record *record)
+{
+	struct sm_cursor body = sm_record_body(record);
+	uint64_t size = 0;
+	if (record->type == SM_RECORD_AUXTRACE)
+		size = sm_cursor_u64(&body);
+	else if (record->type == SM_RECORD_TRACING_DATA && record->size <= 16)
+		size = sm_cursor_u32(
+			&body); /* a larger one is simpleperf's, with its data inside */
+	SM_TRY(sm_record_check(record, &body,
+			       record->type == SM_RECORD_AUXTRACE ? "AUXTRACE" : "TRACING_DATA"));
+
+	framer->offset = sm_saturating_add(framer->offset, size);
+	if (framer->offset > framer->layout.end)
+		return sm_error_bad_data(
+			record->file, record->offset,
+			"the data is damaged: this record's payload runs past its end");
+	if (size <= available(&framer->stored)) {
+		framer->stored.position += size;
+		return NULL;
+	}
+	/* Reading its last byte shows whether the payload is whole. */
+	uint8_t last;
+	size_t got;
+	framer->stored.position = framer->stored.end;
+	SM_TRY(sm_source_read(framer->source, framer->offset - 1, &last, 1, &got));
+	framer->cut |= !got;
+	return NULL;
+}
+
+static struct sm_error *start_unpacking(struct sm_framer *framer, const struct sm_record *record)
+{
+	struct sm_cursor body = sm_record_body(record);
+	uint64_t size = record->type == SM_RECORD_COMPRESSED2 ? sm_cursor_u64(&body)
+							      : sm_cursor_left(&body);
+	const uint8_t *data = sm_cursor_take(&body, size);
+	SM_TRY(sm_record_check(record, &body, "COMPRESSED"));
+	if (!framer->zstd) {
+		SM_TRY_ALLOC(framer->unpacked.data = malloc(WINDOW_SIZE));
+		SM_TRY_ALLOC(framer->zstd = ZSTD_createDStream());
+	}
+	framer->packed = (ZSTD_inBuffer){ .src = data, .size = size };
+	framer->packed_offset = record->offset;
+	framer->unpacking = true;
+	return NULL;
+}
+
+/* Gives the next inner record, or ends `unpacking` if that needs another compressed one. */
+static struct sm_error *next_unpacked(struct sm_framer *framer, struct sm_record *ret)
+{
+	struct sm_window *window = &framer->unpacked;
+	ret->offset = framer->packed_offset;
+	while (!peek(window, ret)) {
+		move_to_front(window);
+		ZSTD_outBuffer out = { window->data, WINDOW_SIZE, window->end };
+		size_t status = ZSTD_decompressStream(framer->zstd, &out, &framer->packed);
+		if (ZSTD_isError(status))
+			return sm_error_bad_data(ret->file, ret->offset,
+						 "this compressed record is damaged: %s",
+						 ZSTD_getErrorName(status));
+		if (out.pos == window->end && framer->packed.pos == framer->packed.size) {
+			framer->unpacking = false;
+			return NULL;
+		}
+		window->end = out.pos;
+	}
+	if (ret->size < SM_RECORD_HEADER_SIZE)
+		return impossible_size(ret);
+	window->position += ret->size;
+	return NULL;
+}
+
+static struct sm_error *next_stored(struct sm_framer *framer, struct sm_record *ret)
+{
+	struct sm_window *window = &framer->stored;
+	ret->offset = framer->offset;
+	if (sm_unlikely(!peek(window, ret))) {
+		SM_TRY(refill(framer));
+		if (!peek(window, ret))
+			return end_of_data(framer, ret);
+	}
+	if (sm_unlikely(ret->size < SM_RECORD_HEADER_SIZE)) {
+		/* A machine that went down leaves zeros where the last writes should be. */
+		bool zeros = !ret->type && !ret->size && framer->layout.unfinished;
+		return zeros ? end_of_data(framer, ret) : impossible_size(ret);
+	}
+	window->position += ret->size;
+	framer->offset += ret->size;
+	return sm_unlikely(ret->type >= SM_RECORD_FIRST_USER_TYPE) ? skip_payload(framer, ret)
+								   : NULL;
+}
+
+struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **home,
+				struct sm_record *ret)
+{
+	ret->file = framer->source->name;
+	ret->swap = framer->swap;
+	for (;;) {
+		if (framer->unpacking) {
+			*home = NULL;
+			SM_TRY(next_unpacked(framer, ret));
+			if (framer->unpacking)
+				return NULL;
+		}
+		*home = framer->source->seekable ? framer->source : NULL;
+		SM_TRY(next_stored(framer, ret));
+		if (!ret->data ||
+		    (ret->type != SM_RECORD_COMPRESSED && ret->type != SM_RECORD_COMPRESSED2))
+			return NULL;
+		SM_TRY(start_unpacking(framer, ret));
+	}
+}

@@ -1,0 +1,36 @@
+/* Cutting the data of one file into records, with compressed ones unpacked in their place. */
+#pragma once
+
+#include "input/perf/header.h"
+#include <zstd.h>
+
+struct sm_window {
+	uint8_t *data;
+	size_t position, end;
+};
+
+struct sm_framer {
+	struct sm_source *source;
+	struct sm_perf_layout layout;
+	bool swap;
+	bool cut; /* the data ended inside a record */
+
+	struct sm_window stored; /* bytes of the file, from `offset` on */
+	uint64_t offset;
+
+	/* One zstd stream runs through all compressed records, and inner records straddle them. */
+	ZSTD_DStream *zstd;
+	ZSTD_inBuffer packed; /* what is left of the latest, inside `stored` */
+	uint64_t packed_offset;
+	bool unpacking;
+	struct sm_window unpacked;
+};
+
+/* `framer` is zeroed or was used before. `source` is borrowed. */
+struct sm_error *sm_framer_start(struct sm_framer *framer, struct sm_source *source,
+				 struct sm_perf_layout layout, bool swap);
+void sm_framer_free(struct sm_framer *framer);
+
+/* As sm_stream's `next`. */
+struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **home,
+				struct sm_record *ret);

@@ -1,0 +1,168 @@
+#include "input/perf/reader.h"
+
+#include "base/report.h"
+#include "base/text.h"
+#include "input/perf/framer.h"
+#include <inttypes.h>
+#include <unistd.h>
+
+struct perf_stream {
+	struct sm_stream stream;
+	const struct sm_callbacks *callbacks;
+	SM_VEC(struct sm_source *) sources; /* the first has the header */
+	size_t current;
+	struct sm_framer framer;
+	bool warned;
+};
+
+bool sm_perf_recognizes(const struct sm_source *source)
+{
+	return sm_perf_has_magic(source->head, source->head_size);
+}
+
+static struct sm_error *warn_if_incomplete(struct perf_stream *self)
+{
+	const struct sm_framer *framer = &self->framer;
+	const char *name = framer->source->name;
+	bool cut = framer->cut || framer->layout.cut || framer->source->cut;
+	if (self->warned || !(cut || framer->layout.unfinished))
+		return NULL;
+	self->warned = true;
+	if (framer->layout.unfinished)
+		return sm_warn(
+			self->callbacks,
+			"%s: the recording is unfinished (was perf killed?); every whole record was used, but it has no build ids",
+			name);
+	return sm_warn(self->callbacks,
+		       "%s: the recording is cut short; every whole record, up to byte %" PRIu64
+		       ", was used",
+		       name, framer->offset);
+}
+
+static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
+			     struct sm_record *ret)
+{
+	struct perf_stream *self = (struct perf_stream *)stream;
+	for (;;) {
+		SM_TRY(sm_framer_next(&self->framer, home, ret));
+		if (sm_likely(ret->data))
+			return NULL;
+		SM_TRY(warn_if_incomplete(self));
+		if (self->current + 1 == self->sources.count)
+			return NULL;
+		struct sm_perf_layout all = { .end = UINT64_MAX };
+		SM_TRY(sm_framer_start(&self->framer, self->sources.items[++self->current], all,
+				       stream->recording.swap));
+	}
+}
+
+static void progress(const struct sm_stream *stream, uint64_t *done, uint64_t *total)
+{
+	const struct perf_stream *self = (const struct perf_stream *)stream;
+	*done = *total = 0;
+	for (size_t i = 0; i < self->sources.count; i++) {
+		uint64_t read, size;
+		sm_source_progress(self->sources.items[i], self->framer.offset, &read, &size);
+		*done += i < self->current ? size : i == self->current ? read : 0;
+		*total += size;
+	}
+}
+
+static void close_stream(struct sm_stream *stream)
+{
+	struct perf_stream *self = (struct perf_stream *)stream;
+	sm_framer_free(&self->framer);
+	sm_for_each(source, &self->sources)
+		sm_source_close(*source);
+	sm_vec_free(&self->sources);
+	sm_recording_free(&stream->recording);
+	free(self);
+}
+
+static struct sm_error *add_source(struct perf_stream *self, struct sm_source *source)
+{
+	if (self && sm_vec_push(&self->sources, source))
+		return NULL;
+	sm_source_close(source);
+	return sm_error_no_memory();
+}
+
+static struct sm_error *open_stream(struct sm_source *source, const struct sm_callbacks *callbacks,
+				    struct sm_stream **ret)
+{
+	struct perf_stream *self = malloc(sizeof(*self));
+	if (self)
+		*self = (struct perf_stream){
+			.stream = { .next = next, .progress = progress, .close = close_stream },
+			.callbacks = callbacks,
+		};
+	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = (struct sm_stream *)self;
+	SM_TRY(add_source(self, source));
+	if (!sm_perf_recognizes(source))
+		return sm_error_bad_data(source->name, 0,
+					 "this is not the header of a perf recording");
+
+	struct sm_recording *recording = &stream->recording;
+	struct sm_perf_layout layout;
+	recording->name = source->name;
+	recording->modified = source->modified;
+	SM_TRY(sm_perf_read_header(source, callbacks, recording, &layout));
+	SM_TRY(sm_framer_start(&self->framer, source, layout, recording->swap));
+	*ret = sm_take(stream);
+	return NULL;
+}
+
+struct sm_error *sm_perf_open(struct sm_source *source, const struct sm_callbacks *callbacks,
+			      struct sm_stream **ret)
+{
+	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = NULL;
+	SM_TRY(open_stream(source, callbacks, &stream));
+	struct sm_cursor folder_version = stream->recording.features[SM_FEATURE_DIR_FORMAT];
+	if (sm_cursor_u64(&folder_version))
+		SM_TRY(sm_warn(
+			callbacks,
+			"%s: this file of a `perf record --threads` folder has only a part of the records; give the folder itself",
+			stream->recording.name));
+	*ret = sm_take(stream);
+	return NULL;
+}
+
+/* Each of the recorder's threads wrote a file, numbered from 0, of records alone. */
+static struct sm_error *add_thread_files(struct perf_stream *self, const char *folder)
+{
+	for (unsigned number = 0;; number++) {
+		SM_AUTO_FREE char *path = sm_format("%s/data.%u", folder, number);
+		SM_TRY_ALLOC(path);
+		if (access(path, F_OK))
+			return NULL;
+		struct sm_source *source;
+		SM_TRY(sm_source_open(path, &source));
+		SM_TRY(add_source(self, source));
+		self->stream.recording.rounds_are_void = true;
+	}
+}
+
+struct sm_error *sm_perf_open_folder(const char *path, const struct sm_callbacks *callbacks,
+				     struct sm_stream **ret)
+{
+	SM_AUTO_FREE char *header = sm_format("%s/data", path);
+	SM_AUTO_FREE char *kallsyms = sm_format("%s/kcore_dir/kallsyms", path);
+	SM_TRY_ALLOC(header && kallsyms);
+	if (access(header, F_OK))
+		return sm_error_bad_data(
+			path, SM_NO_OFFSET,
+			"this is a folder, and not one from `perf record --threads`; name the recording in it, as in `stackmill convert %s/perf.data`",
+			path);
+
+	struct sm_source *source;
+	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = NULL;
+	SM_TRY(sm_source_open(header, &source));
+	SM_TRY(open_stream(source, callbacks, &stream));
+	SM_TRY(add_thread_files((struct perf_stream *)stream, path));
+	struct sm_recording *recording = &stream->recording;
+	if (access(kallsyms, R_OK) == 0)
+		SM_TRY_ALLOC(recording->kallsyms =
+				     sm_arena_string(&recording->arena, sm_text_of(kallsyms)));
+	*ret = sm_take(stream);
+	return NULL;
+}

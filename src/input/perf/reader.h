@@ -1,0 +1,13 @@
+/* Linux perf recordings: a file, a pipe, or the folder that `perf record --threads` writes. */
+#pragma once
+
+#include "record/stream.h"
+
+bool sm_perf_recognizes(const struct sm_source *source);
+
+/* Takes `source` over, also on failure. `callbacks` must outlive the stream. */
+struct sm_error *sm_perf_open(struct sm_source *source, const struct sm_callbacks *callbacks,
+			      struct sm_stream **ret);
+
+struct sm_error *sm_perf_open_folder(const char *path, const struct sm_callbacks *callbacks,
+				     struct sm_stream **ret);

@@ -1,0 +1,26 @@
+/* Every record of a stream in time order, with only the blocks that overlap in time in memory. */
+#pragma once
+
+#include "record/scanner.h"
+
+struct sm_loaded_block;
+
+struct sm_ordered_entry {
+	struct sm_instant when;
+	struct sm_loaded_block *block;
+	uint32_t position;
+};
+
+/* All zeros apart from `scanner` is a new one. */
+struct sm_ordered {
+	struct sm_scanner *scanner;
+	SM_VEC(struct sm_block) waiting;	 /* a heap, by their earliest record */
+	SM_VEC(struct sm_ordered_entry) entries; /* a heap, of the loaded blocks' records */
+	struct sm_loaded_block *current;	 /* holds the record last given */
+};
+
+void sm_ordered_free(struct sm_ordered *ordered);
+
+/* Gives a record that lasts until the next call, or one whose `data` is NULL at the end. */
+struct sm_error *sm_ordered_next(struct sm_ordered *ordered, struct sm_instant *when,
+				 struct sm_record *ret);

@@ -1,0 +1,213 @@
+#include "record/sample.h"
+
+enum {
+	ID_FIELDS = SM_SAMPLE_TID | SM_SAMPLE_TIME | SM_SAMPLE_ID | SM_SAMPLE_STREAM_ID |
+		    SM_SAMPLE_CPU | SM_SAMPLE_IDENTIFIER,
+	/* Those that follow the call chain, which most recordings do without. */
+	LATE_FIELDS = ~(ID_FIELDS | SM_SAMPLE_IP | SM_SAMPLE_ADDR | SM_SAMPLE_PERIOD |
+			SM_SAMPLE_READ | SM_SAMPLE_CALLCHAIN),
+};
+
+static inline uint64_t optional(struct sm_cursor *cur, uint64_t present)
+{
+	return present ? sm_cursor_u64(cur) : 0;
+}
+
+static inline struct sm_words take_words(struct sm_cursor *cur, uint64_t count, size_t words_each)
+{
+	const uint8_t *data = sm_cursor_take_array(cur, count, words_each * sizeof(uint64_t));
+	return (struct sm_words){ data, data ? (uint32_t)(count * words_each) : 0, cur->swap };
+}
+
+static inline void read_thread_and_time(struct sm_cursor *cur, struct sm_sample_id *id)
+{
+	if (id->fields & SM_SAMPLE_TID) {
+		id->pid = sm_cursor_u32(cur);
+		id->tid = sm_cursor_u32(cur);
+	}
+	id->time = optional(cur, id->fields & SM_SAMPLE_TIME);
+}
+
+static inline void read_ids_and_cpu(struct sm_cursor *cur, struct sm_sample_id *id)
+{
+	optional(cur, id->fields & SM_SAMPLE_ID);
+	optional(cur, id->fields & SM_SAMPLE_STREAM_ID);
+	if (id->fields & SM_SAMPLE_CPU) {
+		id->cpu = sm_cursor_u32(cur);
+		sm_cursor_u32(cur);
+	}
+}
+
+static size_t time_words(uint64_t read_fields)
+{
+	return !!(read_fields & SM_READ_TIME_ENABLED) + !!(read_fields & SM_READ_TIME_RUNNING);
+}
+
+/* A group has its times once, up front; a single event has them between its value and its id. */
+static size_t counter_words(uint64_t read_fields)
+{
+	return 1 + (read_fields & SM_READ_GROUP ? 0 : time_words(read_fields)) +
+	       !!(read_fields & SM_READ_ID) + !!(read_fields & SM_READ_LOST);
+}
+
+static struct sm_words read_counters(struct sm_cursor *cur, uint64_t read_fields)
+{
+	uint64_t count = 1;
+	if (read_fields & SM_READ_GROUP) {
+		count = sm_cursor_u64(cur);
+		take_words(cur, time_words(read_fields), 1);
+	}
+	return take_words(cur, count, counter_words(read_fields));
+}
+
+size_t sm_sample_counter_count(const struct sm_perf_sample *sample)
+{
+	uint64_t read_fields = sample->id.event->read_fields;
+	return read_fields & SM_READ_ID ? sample->counters.count / counter_words(read_fields) : 0;
+}
+
+struct sm_counter sm_sample_counter(const struct sm_perf_sample *sample, size_t index)
+{
+	uint64_t read_fields = sample->id.event->read_fields;
+	size_t words = counter_words(read_fields), first = index * words;
+	size_t id_at = first + words - 1 - !!(read_fields & SM_READ_LOST);
+	return (struct sm_counter){ sm_word(sample->counters, id_at),
+				    sm_word(sample->counters, first) };
+}
+
+static struct sm_words read_branches(struct sm_cursor *cur, uint64_t branch_type)
+{
+	uint64_t count = sm_cursor_u64(cur);
+	optional(cur, branch_type & SM_BRANCH_HW_INDEX);
+	struct sm_words branches = take_words(cur, count, SM_BRANCH_WORDS);
+	if (branch_type & SM_BRANCH_COUNTERS)
+		take_words(cur, count, 1);
+	return branches;
+}
+
+static struct sm_words read_registers(struct sm_cursor *cur, uint64_t mask, uint64_t *abi)
+{
+	*abi = sm_cursor_u64(cur);
+	return take_words(cur, *abi ? __builtin_popcountll(mask) : 0, 1);
+}
+
+static void read_stack_copy(struct sm_cursor *cur, struct sm_perf_sample *sample)
+{
+	uint64_t size = sm_cursor_u64(cur);
+	sample->stack = sm_cursor_take(cur, size);
+	uint64_t valid = optional(cur, size);
+	cur->failed |= valid > size;
+	sample->stack_size = cur->failed ? 0 : (uint32_t)valid;
+	sample->stack_is_full = size && valid == size;
+}
+
+static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sample)
+{
+	const struct sm_event *event = sample->id.event;
+	uint64_t fields = event->fields, intr_abi;
+
+	if (fields & SM_SAMPLE_RAW)
+		sm_cursor_take(cur, sm_cursor_u32(cur));
+	if (fields & SM_SAMPLE_BRANCH_STACK)
+		sample->branches = read_branches(cur, event->branch_type);
+	if (fields & SM_SAMPLE_REGS_USER)
+		sample->regs = read_registers(cur, event->user_regs_mask, &sample->regs_abi);
+	if (fields & SM_SAMPLE_STACK_USER)
+		read_stack_copy(cur, sample);
+	sample->weight = optional(cur, fields & (SM_SAMPLE_WEIGHT | SM_SAMPLE_WEIGHT_STRUCT));
+	sample->data_source = optional(cur, fields & SM_SAMPLE_DATA_SRC);
+	optional(cur, fields & SM_SAMPLE_TRANSACTION);
+	if (fields & SM_SAMPLE_REGS_INTR)
+		read_registers(cur, event->intr_regs_mask, &intr_abi);
+	optional(cur, fields & SM_SAMPLE_PHYS_ADDR);
+	sample->cgroup = optional(cur, fields & SM_SAMPLE_CGROUP);
+	sample->data_page_size = optional(cur, fields & SM_SAMPLE_DATA_PAGE_SIZE);
+	sample->code_page_size = optional(cur, fields & SM_SAMPLE_CODE_PAGE_SIZE);
+	if (fields & SM_SAMPLE_AUX)
+		sm_cursor_take(cur, sm_cursor_u64(cur));
+}
+
+struct sm_error *sm_decode_sample(const struct sm_event *event, const struct sm_record *record,
+				  struct sm_perf_sample *ret)
+{
+	static const struct sm_perf_sample empty; /* copied faster than it is zeroed */
+	struct sm_cursor cur = sm_record_body(record);
+	uint64_t fields = event->fields;
+
+	*ret = empty;
+	ret->id.event = event;
+	ret->id.fields = fields;
+	ret->mode = sm_record_mode(record);
+	optional(&cur, fields & SM_SAMPLE_IDENTIFIER);
+	ret->ip = optional(&cur, fields & SM_SAMPLE_IP);
+	read_thread_and_time(&cur, &ret->id);
+	ret->data_address = optional(&cur, fields & SM_SAMPLE_ADDR);
+	read_ids_and_cpu(&cur, &ret->id);
+	ret->period = optional(&cur, fields & SM_SAMPLE_PERIOD);
+	if (fields & SM_SAMPLE_READ)
+		ret->counters = read_counters(&cur, event->read_fields);
+	if (fields & SM_SAMPLE_CALLCHAIN)
+		ret->chain = take_words(&cur, sm_cursor_u64(&cur), 1);
+	if (fields & LATE_FIELDS)
+		read_late_fields(&cur, ret);
+	return sm_record_check(record, &cur, "SAMPLE");
+}
+
+struct sm_sample_id sm_decode_sample_id(const struct sm_events *events,
+					const struct sm_record *record)
+{
+	struct sm_sample_id id = { .event = sm_event_of_record(events, record) };
+	if (!id.event || !sm_event_has(id.event, SM_ATTR_SAMPLE_ID_ALL))
+		return id;
+	struct sm_cursor cur = sm_record_body(record);
+	size_t size = __builtin_popcountll(id.event->fields & ID_FIELDS) * sizeof(uint64_t);
+	if (size > sm_cursor_left(&cur))
+		return id;
+	cur.pos = cur.len - size;
+	id.fields = id.event->fields & ID_FIELDS;
+	read_thread_and_time(&cur, &id);
+	read_ids_and_cpu(&cur, &id);
+	return id;
+}
+
+uint64_t sm_record_time(const struct sm_events *events, const struct sm_record *record)
+{
+	if (events->untimed || record->type >= SM_RECORD_FIRST_USER_TYPE)
+		return 0;
+	if (record->type != SM_RECORD_SAMPLE) {
+		uint64_t time = sm_decode_sample_id(events, record).time;
+		return time == UINT64_MAX ? 0 : time; /* perf's other way to say "none" */
+	}
+	const struct sm_event *event = sm_event_of_sample(events, record);
+	if (!event)
+		return 0;
+	struct sm_cursor cur = sm_record_body(record);
+	optional(&cur, event->fields & SM_SAMPLE_IDENTIFIER);
+	optional(&cur, event->fields & SM_SAMPLE_IP);
+	optional(&cur, event->fields & SM_SAMPLE_TID);
+	return sm_cursor_u64(&cur);
+}
+
+struct sm_error *sm_decode_lost(const struct sm_events *events, const struct sm_record *record,
+				struct sm_lost *ret)
+{
+	struct sm_cursor cur = sm_record_body(record);
+	ret->id = sm_decode_sample_id(events, record);
+	if (record->type == SM_RECORD_LOST) {
+		const struct sm_event *event = sm_event_by_id(events, sm_cursor_u64(&cur));
+		ret->id.event = event ? event : ret->id.event;
+	}
+	ret->count = sm_cursor_u64(&cur);
+	return sm_record_check(record, &cur, "LOST");
+}
+
+struct sm_error *sm_decode_deferred_chain(const struct sm_events *events,
+					  const struct sm_record *record,
+					  struct sm_deferred_chain *ret)
+{
+	struct sm_cursor cur = sm_record_body(record);
+	ret->id = sm_decode_sample_id(events, record);
+	ret->cookie = sm_cursor_u64(&cur);
+	ret->chain = take_words(&cur, sm_cursor_u64(&cur), 1);
+	return sm_record_check(record, &cur, "CALLCHAIN_DEFERRED");
+}
