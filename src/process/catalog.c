@@ -1,0 +1,173 @@
+#include "process/catalog.h"
+
+#include "base/text.h"
+#include "process/path.h"
+
+void sm_catalog_free(struct sm_catalog *catalog)
+{
+	sm_table_free(&catalog->paths);
+}
+
+static struct sm_error *intern_build_id(struct sm_catalog *catalog, const struct sm_build_id *id,
+					sm_string *ret)
+{
+	char hex[2 * SM_BUILD_ID_SIZE + 1];
+	sm_to_hex(id->bytes, id->size, hex);
+	bool zero = !hex[strspn(hex, "0")];
+	return sm_intern(catalog->profile, zero ? "" : hex, ret);
+}
+
+static struct sm_error *know_path(struct sm_catalog *catalog, struct sm_text path,
+				  struct sm_known_path **ret)
+{
+	sm_string id;
+	SM_TRY(sm_strings_intern(&catalog->profile->strings, path, &id));
+	SM_TRY_ALLOC(*ret = sm_table_put(&catalog->paths, &id));
+	return NULL;
+}
+
+/* perf lists the kernel under the path of its vmlinux when it found one. */
+static bool may_be_kernel_image(const struct sm_build_id_entry *entry)
+{
+	const char *name = sm_base_name(entry->path);
+	return entry->kernel && entry->path[0] != '[' && !strstr(name, ".ko") &&
+	       !sm_starts_with(name, "bpf_");
+}
+
+struct sm_error *sm_catalog_update(struct sm_catalog *catalog, const struct sm_recording *recording)
+{
+	while (catalog->build_ids_taken < recording->build_ids.count) {
+		const struct sm_build_id_entry *entry =
+			&recording->build_ids.items[catalog->build_ids_taken++];
+		struct sm_known_path *known;
+		sm_string build_id;
+		SM_TRY(intern_build_id(catalog, &entry->id, &build_id));
+		SM_TRY(know_path(catalog, sm_text_of(entry->path), &known));
+		known->ids_conflict |= known->build_id && known->build_id != build_id;
+		known->build_id = build_id;
+		if (sm_starts_with(entry->path, SM_KERNEL_NAME) ||
+		    (!catalog->kernel_build_id && may_be_kernel_image(entry)))
+			catalog->kernel_build_id = build_id;
+	}
+	return NULL;
+}
+
+static struct sm_error *add_file(struct sm_catalog *catalog, struct sm_file file, uint32_t *ret)
+{
+	struct sm_profile *profile = catalog->profile;
+	size_t count = profile->files.count;
+	file.origin = catalog->origin;
+	file.key.origin_plus_one = file.key.build_id ? 0 : catalog->origin + 1;
+	struct sm_file *added = sm_table_put(&profile->files, &file.key);
+	SM_TRY_ALLOC(added);
+	*ret = sm_table_id(&profile->files, added);
+	if (*ret == count)
+		*added = file;
+	added->contested |= file.contested;
+	if (!added->inode_generation && added->inode == file.inode)
+		added->inode_generation = file.inode_generation;
+	return NULL;
+}
+
+/* perf leaves the generation at 0 for mappings that it found in /proc. */
+static bool is_other_inode(const struct sm_known_path *known, const struct sm_mmap *mmap)
+{
+	if (!known->inode || !mmap->inode)
+		return false;
+	return known->inode != mmap->inode || (known->inode_generation && mmap->inode_generation &&
+					       known->inode_generation != mmap->inode_generation);
+}
+
+/*
+ * The table gives ids by path, as they were when perf finished. If the path meant several files,
+ * because it was rebuilt or lies in several containers, only the inode can tell whose id that is.
+ */
+static struct sm_error *add_file_by_path(struct sm_catalog *catalog, struct sm_known_path *known,
+					 const struct sm_mmap *mmap, struct sm_file file,
+					 uint32_t *ret)
+{
+	file.contested = known->ids_conflict;
+	if (is_other_inode(known, mmap)) {
+		bool replaced = mmap->device == known->device;
+		file.contested |= replaced;
+		catalog->profile->files.items[known->file].contested |= replaced;
+		if (file.contested || !file.key.build_id)
+			file.key.instance = mmap->inode ^ mmap->inode_generation << 32;
+	} else if (!known->inode_generation) {
+		known->device = mmap->device;
+		known->inode = mmap->inode;
+		known->inode_generation = mmap->inode_generation;
+	}
+	SM_TRY(add_file(catalog, file, ret));
+	known->file = known->file ? known->file : *ret;
+	return NULL;
+}
+
+static sm_string listed_build_id(const struct sm_catalog *catalog,
+				 const struct sm_known_path *known, enum sm_file_kind kind)
+{
+	if (known && known->build_id)
+		return known->build_id;
+	return kind == SM_FILE_KERNEL ? catalog->kernel_build_id : 0;
+}
+
+struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mmap *mmap,
+				 bool in_kernel, uint32_t image, uint32_t *ret)
+{
+	struct sm_known_path *known;
+	sm_string own_id;
+	SM_TRY(know_path(catalog, mmap->path, &known));
+	SM_TRY(intern_build_id(catalog, &mmap->build_id, &own_id));
+	if (!known->build_id)
+		known->build_id = own_id;
+
+	struct sm_file file = { .key.path = known->key,
+				.inode = mmap->inode,
+				.inode_generation = mmap->inode_generation };
+	file.key.kind = sm_kind_of_path(sm_string_of(catalog->profile, known->key), in_kernel);
+	file.key.build_id = own_id ? own_id : listed_build_id(catalog, known, file.key.kind);
+	if (file.key.kind == SM_FILE_ANONYMOUS && file.key.build_id)
+		file.key.kind = SM_FILE_REGULAR; /* a library loaded from memory */
+
+	switch (file.key.kind) {
+	case SM_FILE_ANONYMOUS:
+		file.key.instance = image;
+		file.pid = mmap->pid;
+		break;
+	case SM_FILE_VDSO:
+		/* A 32-bit process has another vDSO under the same name. */
+		file.key.instance = mmap->start <= UINT32_MAX;
+		break;
+	case SM_FILE_REGULAR:
+		if (!own_id)
+			return add_file_by_path(catalog, known, mmap, file, ret);
+		break;
+	default:
+		file.key.instance = mmap->start; /* each boot places the kernel anew */
+		break;
+	}
+	return add_file(catalog, file, ret);
+}
+
+struct sm_error *sm_catalog_kernel_symbol(struct sm_catalog *catalog,
+					  const struct sm_ksymbol *symbol, uint32_t *ret)
+{
+	struct sm_file file = { .key = { .kind = SM_FILE_KERNEL_SYMBOL,
+					 .instance = symbol->address } };
+	SM_TRY(sm_strings_intern(&catalog->profile->strings, symbol->name, &file.key.path));
+	return add_file(catalog, file, ret);
+}
+
+void sm_catalog_finish(struct sm_catalog *catalog)
+{
+	/* The index keeps the old key, so later inputs make files of their own, which is harmless.
+	 */
+	sm_for_each(file, &catalog->profile->files) {
+		if (file->key.origin_plus_one != catalog->origin + 1 ||
+		    file->key.kind == SM_FILE_ANONYMOUS)
+			continue;
+		const struct sm_known_path *known = sm_table_find(&catalog->paths, &file->key.path);
+		file->key.build_id = listed_build_id(catalog, known, file->key.kind);
+		file->contested |= known && known->ids_conflict;
+	}
+}

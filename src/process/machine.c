@@ -1,0 +1,118 @@
+#include "process/machine.h"
+
+#include "process/maps.h"
+#include "process/tasks.h"
+
+struct sm_error *sm_machine_init(struct sm_profile *profile, const struct sm_recording *recording,
+				 struct sm_machine *ret)
+{
+	*ret = (struct sm_machine){
+		.profile = profile,
+		.recording = recording,
+		.catalog = { .profile = profile, .origin = (uint32_t)profile->origins.count },
+	};
+	SM_TRY_ALLOC(sm_vec_push(&profile->origins,
+				 (struct sm_origin){ .modified = recording->modified }));
+
+	/* No record names the idle task. */
+	struct sm_task_state *idle;
+	SM_TRY(sm_change_process(ret, 0, (struct sm_instant){ 0 }, &idle));
+	return sm_intern(profile, "swapper", &idle->name);
+}
+
+void sm_machine_free(struct sm_machine *machine)
+{
+	sm_catalog_free(&machine->catalog);
+	sm_history_free(&machine->history);
+	sm_table_free(&machine->cgroups);
+}
+
+static struct sm_error *apply_cgroup(struct sm_machine *machine, const struct sm_record *record)
+{
+	struct sm_cgroup cgroup;
+	SM_TRY(sm_decode_cgroup(record, &cgroup));
+	struct sm_cgroup_path *known = sm_table_put(&machine->cgroups, &cgroup.id);
+	SM_TRY_ALLOC(known);
+	return known->path
+		       ? NULL
+		       : sm_strings_intern(&machine->profile->strings, cgroup.path, &known->path);
+}
+
+/* Pipe mode describes the recording as it goes, so this is done before it is needed. */
+static struct sm_error *catch_up(struct sm_machine *machine)
+{
+	const struct sm_recording *recording = machine->recording;
+	struct sm_origin *origin = &machine->profile->origins.items[machine->catalog.origin];
+	if (!origin->release && recording->release)
+		SM_TRY(sm_intern(machine->profile, recording->release, &origin->release));
+	if (!origin->kallsyms && recording->kallsyms)
+		SM_TRY(sm_intern(machine->profile, recording->kallsyms, &origin->kallsyms));
+	return sm_catalog_update(&machine->catalog, recording);
+}
+
+struct sm_error *sm_machine_apply(struct sm_machine *machine, const struct sm_record *record,
+				  struct sm_instant when)
+{
+	/* A guest has pids and addresses of its own. */
+	enum sm_cpu_mode mode = sm_record_mode(record);
+	if (mode == SM_MODE_GUEST_KERNEL || mode == SM_MODE_GUEST_USER)
+		return NULL;
+
+	switch (record->type) {
+	case SM_RECORD_MMAP:
+	case SM_RECORD_MMAP2:
+		SM_TRY(catch_up(machine));
+		return sm_apply_mmap(machine, record, when);
+	case SM_RECORD_KSYMBOL:
+		return sm_apply_ksymbol(machine, record, when);
+	case SM_RECORD_COMM:
+		return sm_apply_comm(machine, record, when);
+	case SM_RECORD_FORK:
+		return sm_apply_fork(machine, record, when);
+	case SM_RECORD_EXIT:
+		return sm_apply_exit(machine, record, when);
+	case SM_RECORD_CGROUP:
+		return apply_cgroup(machine, record);
+	default:
+		return NULL;
+	}
+}
+
+struct sm_error *sm_machine_finish(struct sm_machine *machine)
+{
+	SM_TRY(catch_up(machine));
+	sm_catalog_finish(&machine->catalog);
+	return NULL;
+}
+
+struct sm_view sm_machine_view(const struct sm_machine *machine, uint32_t pid, uint32_t tid,
+			       struct sm_instant when)
+{
+	const struct sm_history *history = &machine->history;
+	const struct sm_task_state *kernel = sm_history_at(history, SM_KERNEL_PID, when);
+	const struct sm_task_state *process = sm_history_at(history, pid, when);
+	const struct sm_task_state *thread =
+		tid == pid ? process : sm_history_at(history, tid, when);
+	struct sm_view view = { 0 };
+
+	if (kernel)
+		view.kernel = kernel->space;
+	if (process && process->pid == pid) {
+		view.user = process->space;
+		view.user_before_exec = process->space_before_exec;
+		view.thread_name = view.process_name = process->name;
+		view.lifetime = process->lifetime;
+		view.main_mapping = process->main_mapping;
+	}
+	if (thread && thread->pid == pid && thread->name)
+		view.thread_name = thread->name;
+	if (kernel && !pid && !view.main_mapping)
+		view.main_mapping = kernel->main_mapping;
+	return view;
+}
+
+sm_string sm_machine_cgroup(const struct sm_machine *machine, uint64_t id)
+{
+	const struct sm_cgroup_path *known = sm_table_find(&machine->cgroups, &id);
+	return known ? known->path : 0;
+}

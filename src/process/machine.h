@@ -1,0 +1,50 @@
+/*
+ * The recorded machine through time: its threads, their names and their address spaces. Changes
+ * are applied in time order by one thread. Between changes, any thread may ask for a view.
+ */
+#pragma once
+
+#include "process/catalog.h"
+#include "process/history.h"
+
+struct sm_cgroup_path {
+	uint64_t key;
+	sm_string path;
+};
+
+struct sm_machine {
+	struct sm_profile *profile;
+	const struct sm_recording *recording;
+	struct sm_catalog catalog;
+	struct sm_history history; /* the kernel is SM_KERNEL_PID */
+	SM_TABLE(struct sm_cgroup_path) cgroups;
+	uint32_t serials;
+	uint64_t incomplete_processes; /* whose mappings perf gave up listing */
+};
+
+/* What a thread saw at one moment. It lasts until sm_history_retire() passes that moment. */
+struct sm_view {
+	struct sm_space user, kernel;
+	struct sm_space user_before_exec;
+	sm_string thread_name, process_name; /* 0 if unknown */
+	uint32_t lifetime;		     /* tells processes of one pid apart; 0 if unknown */
+	uint32_t main_mapping;
+};
+
+/* Adds an origin to the profile. Free `ret` whether or not this succeeds. */
+struct sm_error *sm_machine_init(struct sm_profile *profile, const struct sm_recording *recording,
+				 struct sm_machine *ret);
+void sm_machine_free(struct sm_machine *machine);
+
+/* For a record for which sm_record_is_change() holds. */
+struct sm_error *sm_machine_apply(struct sm_machine *machine, const struct sm_record *record,
+				  struct sm_instant when);
+
+/* Completes the profile's files and origin with what the recording said last. */
+struct sm_error *sm_machine_finish(struct sm_machine *machine);
+
+struct sm_view sm_machine_view(const struct sm_machine *machine, uint32_t pid, uint32_t tid,
+			       struct sm_instant when);
+
+/* 0 if the recording does not name it. */
+sm_string sm_machine_cgroup(const struct sm_machine *machine, uint64_t id);

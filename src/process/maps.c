@@ -1,0 +1,120 @@
+#include "process/maps.h"
+
+#include "process/huge_text.h"
+#include "process/path.h"
+#include "process/tasks.h"
+
+#define UPPER_HALF (UINT64_C(1) << 63)
+
+enum {
+	PAGE_SIZE = 4096,
+	/* Where linkers put programs that are not position-independent. */
+	FIXED_START_64 = 0x400000,
+	FIXED_START_32 = 0x8048000,
+};
+
+static struct sm_error *place(struct sm_machine *machine, struct sm_task_state *process,
+			      struct sm_placement placement, uint32_t *ret)
+{
+	struct sm_profile *profile = machine->profile;
+	SM_TRY(sm_profile_add_mapping(profile, placement.file, placement.start, placement.length,
+				      placement.offset, ret));
+	struct sm_extent extent = {
+		.start = placement.start,
+		.limit = placement.start + placement.length,
+		.position = profile->mappings.items[*ret].key.position,
+		.mapping = *ret,
+		.protection = placement.protection,
+	};
+	return sm_space_map(&machine->history.pool, &process->space, extent);
+}
+
+/* Old perfs start the kernel's mapping near 0, and put its real address in the offset. */
+static void fix_kernel_start(struct sm_mmap *mmap)
+{
+	uint64_t limit = mmap->start + mmap->length, start = mmap->offset / PAGE_SIZE * PAGE_SIZE;
+	if (mmap->start <= UPPER_HALF && mmap->offset > UPPER_HALF && limit > start) {
+		mmap->start = start;
+		mmap->length = limit - start;
+	}
+}
+
+static bool becomes_main(const struct sm_profile *profile, const struct sm_task_state *process,
+			 const struct sm_placement *placement)
+{
+	const struct sm_file *file = &profile->files.items[placement->file];
+	if (process->pid == SM_KERNEL_PID)
+		return file->key.kind == SM_FILE_KERNEL;
+	if (placement->start == FIXED_START_64 || placement->start == FIXED_START_32)
+		return true;
+	if (process->main_mapping && !process->main_is_in_doubt) {
+		/* Code on huge pages leaves a nameless start, and the rest of the program follows.
+		 */
+		const struct sm_file *main = sm_file_of(profile, process->main_mapping);
+		if (placement->start - placement->offset != FIXED_START_64 ||
+		    (main->key.path && main->key.kind != SM_FILE_ANONYMOUS))
+			return false;
+	}
+	return sm_path_may_be_main(sm_string_of(profile, file->key.path));
+}
+
+struct sm_error *sm_apply_mmap(struct sm_machine *machine, const struct sm_record *record,
+			       struct sm_instant when)
+{
+	struct sm_mmap mmap;
+	SM_TRY(sm_decode_mmap(record, &mmap));
+	if (record->misc & SM_MISC_MAP_PARSE_TIMEOUT) {
+		machine->incomplete_processes++;
+		return NULL;
+	}
+	mmap.length = sm_saturating_add(mmap.start, mmap.length) - mmap.start;
+	if (!mmap.length)
+		return NULL;
+	bool in_kernel = mmap.pid == SM_KERNEL_PID ||
+			 (!mmap.pid && sm_record_mode(record) == SM_MODE_KERNEL);
+	if (in_kernel)
+		fix_kernel_start(&mmap);
+
+	struct sm_task_state *process;
+	struct sm_placement placement = { 0, mmap.start, mmap.length, mmap.offset,
+					  mmap.protection };
+	uint32_t mapping;
+	SM_TRY(sm_change_process(machine, in_kernel ? SM_KERNEL_PID : mmap.pid, when, &process));
+	SM_TRY(sm_catalog_file(&machine->catalog, &mmap, in_kernel, process->image,
+			       &placement.file));
+	if (!in_kernel)
+		sm_recover_huge_text(machine->profile, process->space, !when.time, &placement);
+	SM_TRY(place(machine, process, placement, &mapping));
+
+	process->has_mapped = true;
+	process->forgotten_after = UINT64_MAX;
+	if (becomes_main(machine->profile, process, &placement)) {
+		process->main_mapping = mapping;
+		process->main_is_in_doubt = false;
+		if (in_kernel)
+			machine->profile->origins.items[machine->catalog.origin].kernel = mapping;
+	}
+	return NULL;
+}
+
+struct sm_error *sm_apply_ksymbol(struct sm_machine *machine, const struct sm_record *record,
+				  struct sm_instant when)
+{
+	struct sm_ksymbol symbol;
+	SM_TRY(sm_decode_ksymbol(record, &symbol));
+	uint64_t limit = sm_saturating_add(symbol.address, symbol.length);
+	if (limit == symbol.address)
+		return NULL;
+
+	struct sm_task_state *kernel;
+	SM_TRY(sm_change_process(machine, SM_KERNEL_PID, when, &kernel));
+	if (symbol.removed)
+		return sm_space_map(&machine->history.pool, &kernel->space,
+				    (struct sm_extent){ .start = symbol.address, .limit = limit });
+
+	struct sm_placement placement = { .start = symbol.address,
+					  .length = limit - symbol.address };
+	uint32_t mapping;
+	SM_TRY(sm_catalog_kernel_symbol(&machine->catalog, &symbol, &placement.file));
+	return place(machine, kernel, placement, &mapping);
+}

@@ -1,0 +1,152 @@
+#include "process/tasks.h"
+
+/* A task is still sampled after its EXIT record, while the kernel takes its memory apart. */
+#define AFTERLIFE_NS UINT64_C(5000000000)
+
+static void start_process(struct sm_machine *machine, uint32_t pid, struct sm_task_state *state)
+{
+	sm_history_reset(&machine->history, state);
+	state->pid = pid;
+	state->live_threads = 1;
+	state->lifetime = state->image = ++machine->serials;
+}
+
+struct sm_error *sm_change_process(struct sm_machine *machine, uint32_t pid, struct sm_instant when,
+				   struct sm_task_state **ret)
+{
+	bool is_new;
+	SM_TRY(sm_history_change(&machine->history, pid, when, &is_new, ret));
+	if (is_new || (*ret)->pid != pid)
+		start_process(machine, pid, *ret);
+	return NULL;
+}
+
+static const struct sm_task_state *find_thread(const struct sm_machine *machine, uint32_t pid,
+					       uint32_t tid, struct sm_instant when)
+{
+	const struct sm_task_state *state = sm_history_at(&machine->history, tid, when);
+	return state && state->pid == pid ? state : NULL;
+}
+
+/* Names a thread other than the first, and counts it in if it is new. */
+static struct sm_error *name_thread(struct sm_machine *machine, uint32_t pid, uint32_t tid,
+				    sm_string name, struct sm_instant when)
+{
+	const struct sm_task_state *known = find_thread(machine, pid, tid, when);
+	struct sm_task_state *state;
+	bool is_new;
+	if (!known || known->exited) {
+		SM_TRY(sm_change_process(machine, pid, when, &state));
+		state->live_threads++;
+		state->forgotten_after = UINT64_MAX;
+	}
+	SM_TRY(sm_history_change(&machine->history, tid, when, &is_new, &state));
+	sm_history_reset(&machine->history, state);
+	state->pid = pid;
+	state->name = name;
+	return NULL;
+}
+
+static void exec(struct sm_machine *machine, struct sm_task_state *process)
+{
+	process->exited = false;
+	process->live_threads = 1;
+	process->forgotten_after = UINT64_MAX;
+	process->image = ++machine->serials;
+	process->main_is_in_doubt = true;
+	/* Without times, the new program's mappings may have come before this record. */
+	if (machine->recording->events.untimed)
+		return;
+	sm_space_release(&machine->history.pool, &process->space_before_exec);
+	process->space_before_exec = process->space;
+	process->space = (struct sm_space){ 0 };
+	process->main_mapping = 0;
+}
+
+struct sm_error *sm_apply_comm(struct sm_machine *machine, const struct sm_record *record,
+			       struct sm_instant when)
+{
+	struct sm_comm comm;
+	sm_string name;
+	SM_TRY(sm_decode_comm(record, &comm));
+	SM_TRY(sm_strings_intern(&machine->profile->strings, comm.name, &name));
+	if (comm.pid == SM_KERNEL_PID || comm.tid == SM_KERNEL_PID)
+		return NULL;
+	if (comm.tid != comm.pid)
+		return name_thread(machine, comm.pid, comm.tid, name, when);
+
+	struct sm_task_state *process;
+	SM_TRY(sm_change_process(machine, comm.pid, when, &process));
+	process->name = name;
+	process->forgotten_after = UINT64_MAX;
+	if (record->misc & SM_MISC_COMM_EXEC) {
+		exec(machine, process);
+		return NULL;
+	}
+	/* Old kernels do not mark an exec, and perf does not for what was running already. */
+	if (!sm_events_any(&machine->recording->events, SM_ATTR_COMM_EXEC) ||
+	    (!when.time && !process->has_mapped))
+		process->main_is_in_doubt = true;
+	return NULL;
+}
+
+struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_record *record,
+			       struct sm_instant when)
+{
+	struct sm_fork fork;
+	SM_TRY(sm_decode_fork(record, &fork));
+	if (fork.pid == SM_KERNEL_PID || fork.tid == SM_KERNEL_PID)
+		return NULL;
+	const struct sm_task_state *parent =
+		find_thread(machine, fork.parent_pid, fork.parent_pid, when);
+	const struct sm_task_state *forker =
+		find_thread(machine, fork.parent_pid, fork.parent_tid, when);
+	sm_string name = forker ? forker->name : parent ? parent->name : 0;
+	if (fork.tid != fork.pid)
+		return name_thread(machine, fork.pid, fork.tid, name, when);
+	if (fork.pid == fork.parent_pid)
+		return NULL;
+
+	/* For a process that was running already, perf makes up a fork and lists its own mappings.
+	 */
+	bool inherits = parent && !(record->misc & SM_MISC_FORK_SYNTHESIZED);
+	const struct sm_task_state *known = find_thread(machine, fork.pid, fork.pid, when);
+	if (!inherits && !when.time && known && !known->exited)
+		return NULL;
+
+	struct sm_task_state *child;
+	SM_TRY(sm_change_process(machine, fork.pid, when, &child));
+	start_process(machine, fork.pid, child);
+	child->name = name;
+	if (inherits) {
+		child->space = sm_space_share(parent->space);
+		child->main_mapping = parent->main_mapping;
+	}
+	return NULL;
+}
+
+struct sm_error *sm_apply_exit(struct sm_machine *machine, const struct sm_record *record,
+			       struct sm_instant when)
+{
+	struct sm_fork exit;
+	SM_TRY(sm_decode_fork(record, &exit));
+	const struct sm_task_state *known = find_thread(machine, exit.pid, exit.tid, when);
+	if (!known || known->exited || exit.pid == SM_KERNEL_PID)
+		return NULL;
+
+	uint64_t forgotten_after = sm_saturating_add(when.time, AFTERLIFE_NS);
+	struct sm_task_state *state;
+	bool is_new;
+	if (exit.tid != exit.pid) {
+		SM_TRY(sm_history_change(&machine->history, exit.tid, when, &is_new, &state));
+		state->exited = true;
+		state->forgotten_after = forgotten_after;
+	}
+	/* The first thread may leave early, so a process ends with its last. */
+	SM_TRY(sm_change_process(machine, exit.pid, when, &state));
+	state->exited |= exit.tid == exit.pid;
+	state->live_threads -= state->live_threads > 0;
+	if (state->exited && !state->live_threads)
+		state->forgotten_after = forgotten_after;
+	return NULL;
+}
