@@ -1,0 +1,57 @@
+/* The programs and libraries behind a profile's files. Each is found and opened at most once. */
+#pragma once
+
+#include "profile/profile.h"
+#include "symbols/elf_file.h"
+#include "symbols/search.h"
+
+/* One path under which a binary was recorded, and what can vouch for the file that is there now. */
+struct sm_place {
+	const char *path;
+	uint64_t inode, inode_generation;
+	int64_t recorded_by; /* seconds since 1970, or 0 */
+	bool same_kernel;    /* as the one running here */
+	bool foreign;	     /* known not to be; a recording may not say */
+};
+
+struct sm_binary {
+	const char *build_id; /* empty if none was recorded */
+	bool contested;	      /* see struct sm_file */
+	bool is_vdso, is_32_bit_vdso;
+	SM_VEC(struct sm_place) places;
+
+	/* What the search found: either may be NULL, and they may be the same. */
+	bool searched;
+	struct sm_elf *code;  /* has the bytes that ran */
+	struct sm_elf *debug; /* has the most symbols */
+	char *rejection;      /* why the first file that was there could not be used, or NULL */
+};
+
+struct sm_binary_entry {
+	struct sm_binary_key {
+		sm_string build_id;
+		uint32_t file; /* 0 if the build id alone identifies it */
+	} key;
+	struct sm_binary *binary;
+};
+
+struct sm_binaries {
+	const struct sm_search *search;
+	SM_TABLE(struct sm_binary_entry) entries;
+	struct sm_ids by_file; /* position in `entries`, plus one; 0 for a file that is no binary */
+};
+
+void sm_binaries_free(struct sm_binaries *binaries);
+
+/* Gives binaries to the files from `first` on. It opens nothing. */
+struct sm_error *sm_binaries_update(struct sm_binaries *binaries, const struct sm_profile *profile,
+				    size_t first);
+
+static inline struct sm_binary *sm_binary_of(const struct sm_binaries *binaries, uint32_t file)
+{
+	uint32_t plus_one = binaries->by_file.items[file];
+	return plus_one ? binaries->entries.items[plus_one - 1].binary : NULL;
+}
+
+/* Closes its files, once nothing needs them any more. */
+void sm_binary_close(struct sm_binary *binary);

@@ -1,0 +1,269 @@
+#include "symbols/kernel.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "process/path.h"
+#include "symbols/elf_file.h"
+#include "symbols/kallsyms.h"
+
+#define LIVE_KALLSYMS "/proc/kallsyms"
+
+enum {
+	PAGE_SIZE = 4096,
+	LONGEST_MODULE_NAME = 64
+};
+
+/* In the order of trial. perf's copy comes before the live list because it is quicker to read. */
+enum list {
+	LIST_GIVEN,
+	LIST_SYMFS,
+	LIST_BUNDLED,
+	LIST_CACHED,
+	LIST_LIVE,
+	LIST_COUNT
+};
+
+struct loaded_list {
+	char *path;
+	struct sm_kallsyms kallsyms;
+};
+
+struct kernel_namer {
+	const struct sm_search *search;
+	struct sm_names *names;
+	SM_VEC(struct loaded_list) lists;
+	const char *obstacle; /* why the file in hand has no names */
+};
+
+/* One recorded kernel. */
+struct boot {
+	const struct sm_origin *origin;
+	const struct sm_mapping *image;
+	const char *anchor; /* the name of the symbol whose address was recorded */
+	uint64_t anchor_address;
+	const char *build_id;
+};
+
+/* Symbols for a file, and what to add to a recorded address to look it up in them. */
+struct match {
+	const struct sm_symbol_table *symbols;
+	uint64_t shift;
+};
+
+static void free_namer(struct kernel_namer *namer)
+{
+	sm_for_each(list, &namer->lists) {
+		free(list->path);
+		sm_kallsyms_free(&list->kallsyms);
+	}
+	sm_vec_free(&namer->lists);
+}
+
+static struct boot boot_of(const struct sm_profile *profile, const struct sm_file *file,
+			   uint32_t mapping)
+{
+	struct boot boot = { .origin = &profile->origins.items[file->origin] };
+	mapping = file->key.kind == SM_FILE_KERNEL ? mapping : boot.origin->kernel;
+	const struct sm_file *image = sm_file_of(profile, mapping);
+	boot.image = &profile->mappings.items[mapping];
+	boot.anchor =
+		mapping ? sm_string_of(profile, image->key.path) + strlen(SM_KERNEL_NAME) : "";
+	boot.anchor_address = boot.image->offset ? boot.image->offset : boot.image->start;
+	boot.build_id = sm_string_of(profile, image->key.build_id);
+	return boot;
+}
+
+/* Gives NULL where a list does not apply to the boot. */
+static struct sm_error *path_of_list(const struct kernel_namer *namer, const struct boot *boot,
+				     enum list list, char **ret)
+{
+	const struct sm_search *search = namer->search;
+	const struct sm_profile *profile = namer->names->profile;
+	bool unidentified = !*boot->build_id && !boot->origin->release;
+
+	*ret = NULL;
+	if (list == LIST_GIVEN && search->kallsyms)
+		SM_TRY_ALLOC(*ret = strdup(search->kallsyms));
+	else if (list == LIST_SYMFS && search->symfs && strcmp(search->symfs, "/") != 0)
+		SM_TRY_ALLOC(*ret = sm_format("%s" LIVE_KALLSYMS, search->symfs));
+	else if (list == LIST_BUNDLED && boot->origin->kallsyms)
+		SM_TRY_ALLOC(*ret = strdup(sm_string_of(profile, boot->origin->kallsyms)));
+	else if (list == LIST_CACHED && search->perf_cache && *boot->build_id)
+		SM_TRY_ALLOC(*ret = sm_build_id_path(search->perf_cache, boot->build_id,
+						     "/kallsyms"));
+	else if (list == LIST_LIVE &&
+		 (unidentified || sm_recorded_on_this_kernel(search, profile, boot->origin)))
+		SM_TRY_ALLOC(*ret = strdup(LIVE_KALLSYMS));
+	return NULL;
+}
+
+/* The result lasts until the next call. */
+static struct sm_error *load_list(struct kernel_namer *namer, const char *path, bool required,
+				  const struct sm_kallsyms **ret)
+{
+	sm_for_each(list, &namer->lists) {
+		*ret = &list->kallsyms;
+		if (strcmp(list->path, path) == 0)
+			return NULL;
+	}
+	SM_TRY_ALLOC(sm_vec_push(&namer->lists, (struct loaded_list){ 0 }));
+	struct loaded_list *list = sm_vec_last(&namer->lists);
+	SM_TRY_ALLOC(list->path = strdup(path));
+	SM_TRY((required ? sm_read_file : sm_read_file_if_present)(path, &list->kallsyms.text));
+	*ret = &list->kallsyms;
+	return sm_kallsyms_parse(&list->kallsyms);
+}
+
+/* perf ends the image's mapping at _etext or, lately, at _edata, which few builds have in common.
+ */
+static bool has_same_size(const struct sm_kallsyms *kallsyms, const struct boot *boot,
+			  uint64_t shift)
+{
+	uint64_t limit = boot->image->start + boot->image->key.length + shift;
+	return limit == kallsyms->etext || limit == kallsyms->edata;
+}
+
+/* KASLR moves the whole image, so one symbol tells by how much. */
+static bool find_image_shift(struct kernel_namer *namer, const struct sm_kallsyms *kallsyms,
+			     const struct boot *boot, enum list list, uint64_t *ret)
+{
+	bool vouched_for = list < LIST_CACHED;
+	uint64_t anchor = strcmp(boot->anchor, "_text") == 0	? kallsyms->text_start
+			  : strcmp(boot->anchor, "_stext") == 0 ? kallsyms->stext
+								: 0;
+	if (!kallsyms->image.count) {
+		if (kallsyms->text.count && (list == LIST_GIVEN || list == LIST_LIVE))
+			namer->obstacle =
+				"the kallsyms shows no addresses (read it as root, or set kernel.kptr_restrict to 0)";
+		return false;
+	}
+	*ret = 0;
+	if (!anchor || !boot->anchor_address)
+		return vouched_for;
+	*ret = anchor - boot->anchor_address;
+	if (list != LIST_LIVE || (*boot->build_id && *namer->search->host_kernel_id))
+		return true;
+	return has_same_size(kallsyms, boot, *ret) || (boot->origin->release && !*ret);
+}
+
+/* "/lib/modules/6.1/kernel/snd-pcm.ko.xz" and "[snd_pcm]" are both snd_pcm. */
+static void module_name(const char *path, char *ret)
+{
+	const char *name = sm_base_name(path);
+	name += *name == '[';
+	size_t length = SM_MIN(strcspn(name, ".]"), (size_t)LONGEST_MODULE_NAME - 1);
+	for (size_t i = 0; i < length; i++)
+		ret[i] = (char)(name[i] == '-' ? '_' : name[i]);
+	ret[length] = '\0';
+}
+
+/* Each module is placed on its own, and may have been rebuilt for the same kernel. */
+static struct sm_error *match_module(struct kernel_namer *namer, const struct sm_kallsyms *kallsyms,
+				     enum list list, uint32_t mapping_id, struct match *match)
+{
+	const struct sm_profile *profile = namer->names->profile;
+	const struct sm_mapping *mapping = &profile->mappings.items[mapping_id];
+	const struct sm_file *file = sm_file_of(profile, mapping_id);
+	char name[LONGEST_MODULE_NAME], loaded_id[2 * SM_BUILD_ID_SIZE + 1] = "";
+	module_name(sm_string_of(profile, file->key.path), name);
+	const struct sm_symbol_table *symbols = sm_kallsyms_module(kallsyms, name);
+	if (!symbols || !symbols->count)
+		return NULL;
+
+	if (list == LIST_LIVE && file->key.build_id) {
+		SM_AUTO_FREE char *notes =
+			sm_format("/sys/module/%s/notes/.note.gnu.build-id", name);
+		SM_TRY_ALLOC(notes);
+		SM_TRY(sm_read_notes_build_id(notes, loaded_id));
+		if (!sm_build_ids_equal(loaded_id, sm_string_of(profile, file->key.build_id)))
+			return NULL;
+	}
+	uint64_t first = symbols->items[0].start;
+	if (!match->shift &&
+	    first - mapping->start < SM_MIN(mapping->key.length, (uint64_t)PAGE_SIZE))
+		*match = (struct match){ symbols, 0 };
+	else if (first % PAGE_SIZE == 0 && (list != LIST_LIVE || *loaded_id))
+		*match = (struct match){ symbols, first - mapping->start };
+	return NULL;
+}
+
+static struct sm_error *find_symbols(struct kernel_namer *namer, uint32_t mapping,
+				     struct match *ret)
+{
+	const struct sm_profile *profile = namer->names->profile;
+	const struct sm_file *file = sm_file_of(profile, mapping);
+	struct boot boot = boot_of(profile, file, mapping);
+	bool is_image = file->key.kind == SM_FILE_KERNEL;
+
+	*ret = (struct match){ 0 };
+	namer->obstacle =
+		"this machine does not run the recorded kernel; give its symbols with --kallsyms";
+	for (enum list list = 0; list < LIST_COUNT && !ret->symbols; list++) {
+		SM_AUTO_FREE char *path = NULL;
+		const struct sm_kallsyms *kallsyms;
+		/* perf's copy is filed under the image's build id, which says nothing about
+		 * modules. */
+		if (is_image || list != LIST_CACHED)
+			SM_TRY(path_of_list(namer, &boot, list, &path));
+		if (!path)
+			continue;
+		SM_TRY(load_list(namer, path, list == LIST_GIVEN, &kallsyms));
+		if (list == LIST_GIVEN && !kallsyms->image.count)
+			SM_TRY(sm_names_warn(
+				namer->names,
+				"%s has no kernel symbols with addresses; copy /proc/kallsyms as root",
+				path));
+		if (!find_image_shift(namer, kallsyms, &boot, list, &ret->shift))
+			continue;
+		if (is_image)
+			ret->symbols = &kallsyms->image;
+		else
+			SM_TRY(match_module(namer, kallsyms, list, mapping, ret));
+	}
+	return NULL;
+}
+
+static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *ids, size_t count)
+{
+	struct sm_names *names = namer->names;
+	const struct sm_location *locations = names->profile->locations.items;
+	uint32_t mapping = locations[ids[0]].mapping;
+	const struct sm_file *file = sm_file_of(names->profile, mapping);
+	const char *path = sm_string_of(names->profile, file->key.path);
+
+	if (file->key.kind == SM_FILE_KERNEL_SYMBOL) {
+		for (size_t i = 0; i < count && *path; i++)
+			SM_TRY(sm_names_add(names, ids[i], path, ""));
+		return NULL;
+	}
+	struct match match;
+	SM_TRY(find_symbols(namer, mapping, &match));
+	if (!match.symbols && file->key.kind == SM_FILE_KERNEL)
+		return sm_names_warn(names, "kernel frames are left unnamed: %s", namer->obstacle);
+	if (!match.symbols)
+		return sm_names_warn(
+			names,
+			"frames of the kernel module %s are left unnamed: give the kallsyms of the recorded boot with --kallsyms",
+			path);
+	for (size_t i = 0; i < count; i++) {
+		const struct sm_symbol *symbol = sm_symbol_table_find(
+			match.symbols, locations[ids[i]].key.position + match.shift);
+		if (symbol)
+			SM_TRY(sm_names_add(names, ids[i], symbol->name, ""));
+	}
+	return NULL;
+}
+
+struct sm_error *sm_name_from_kernel(const struct sm_search *search, struct sm_names *names)
+{
+	SM_GUARD(free_namer) struct kernel_namer namer = { .search = search, .names = names };
+	const struct sm_location *locations = names->profile->locations.items;
+	const uint32_t *ids = names->locations;
+	for (size_t first = 0, end = 0; first < names->count; first = end) {
+		while (end < names->count &&
+		       locations[ids[end]].key.file == locations[ids[first]].key.file)
+			end++;
+		SM_TRY(name_file(&namer, ids + first, end - first));
+	}
+	return NULL;
+}

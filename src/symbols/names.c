@@ -1,0 +1,100 @@
+#include "symbols/names.h"
+
+#include "base/text.h"
+#include <libiberty/demangle.h>
+
+void sm_names_free(struct sm_names *names)
+{
+	sm_vec_free(&names->functions);
+	sm_vec_free(&names->frames);
+	sm_arena_free(&names->arena);
+}
+
+static const char *join(struct sm_arena *arena, const char *text, const char *suffix)
+{
+	char *joined = sm_arena_alloc(arena, strlen(text) + strlen(suffix) + 1);
+	if (joined)
+		stpcpy(stpcpy(joined, text), suffix);
+	return joined;
+}
+
+/* Without parameters, as perf shows them; the system name keeps overloads apart. */
+static char *demangle(const char *symbol)
+{
+	if (!sm_starts_with(symbol, "_Z") && !sm_starts_with(symbol, "_R"))
+		return NULL;
+	/* Rust's older names are valid C++ names too, so Rust goes first. */
+	char *name = rust_demangle(symbol, DMGL_NO_OPTS);
+	return name ? name : cplus_demangle_v3(symbol, DMGL_NO_OPTS);
+}
+
+struct sm_error *sm_names_add_function(struct sm_names *names, const char *symbol,
+				       const char *suffix, const char *source, uint32_t start_line,
+				       uint32_t *ret)
+{
+	SM_AUTO_FREE char *demangled = demangle(symbol);
+	struct sm_function_name function = { .start_line = start_line };
+	function.system_name = join(&names->arena, symbol, suffix);
+	function.name = demangled ? join(&names->arena, demangled, suffix) : function.system_name;
+	SM_TRY_ALLOC(function.name && function.system_name);
+	SM_TRY_ALLOC(!source || (function.source = join(&names->arena, source, "")));
+	*ret = (uint32_t)names->functions.count;
+	SM_TRY_ALLOC(sm_vec_push(&names->functions, function));
+	return NULL;
+}
+
+/* Locations come in order, so those of one function follow each other. */
+static bool repeats_last(const struct sm_names *names, const char *symbol, const char *suffix)
+{
+	const struct sm_function_name *last =
+		names->functions.count ? sm_vec_last(&names->functions) : NULL;
+	return last && !last->source && sm_starts_with(last->system_name, symbol) &&
+	       strcmp(last->system_name + strlen(symbol), suffix) == 0;
+}
+
+struct sm_error *sm_names_add(struct sm_names *names, uint32_t location, const char *symbol,
+			      const char *suffix)
+{
+	struct sm_named_frame frame = { .location = location,
+					.function = (uint32_t)names->functions.count - 1 };
+	if (!repeats_last(names, symbol, suffix))
+		SM_TRY(sm_names_add_function(names, symbol, suffix, NULL, 0, &frame.function));
+	SM_TRY_ALLOC(sm_vec_push(&names->frames, frame));
+	return NULL;
+}
+
+struct sm_error *sm_names_warn(struct sm_names *names, const char *format, ...)
+{
+	if (names->warning)
+		return NULL;
+	va_list args;
+	va_start(args, format);
+	SM_AUTO_FREE char *text = sm_vformat(format, args);
+	va_end(args);
+	SM_TRY_ALLOC(text && (names->warning = join(&names->arena, text, "")));
+	return NULL;
+}
+
+struct sm_error *sm_names_commit(const struct sm_names *names, struct sm_profile *profile)
+{
+	SM_AUTO_FREE struct sm_function_key *keys =
+		sm_new_array(names->functions.count, sizeof(*keys));
+	SM_TRY_ALLOC(keys);
+	for (size_t i = 0; i < names->functions.count; i++) {
+		const struct sm_function_name *function = &names->functions.items[i];
+		SM_TRY(sm_intern(profile, function->name, &keys[i].name));
+		SM_TRY(sm_intern(profile, function->system_name, &keys[i].system_name));
+		SM_TRY(sm_intern(profile, function->source ? function->source : "",
+				 &keys[i].source));
+		keys[i].start_line = function->start_line;
+	}
+	sm_for_each(frame, &names->frames) {
+		SM_TRY(sm_profile_add_line(profile, frame->location, keys[frame->function],
+					   frame->line));
+		struct sm_file *file =
+			&profile->files.items[profile->locations.items[frame->location].key.file];
+		file->has_functions = true;
+		file->has_lines |= frame->line != 0;
+	}
+	return NULL;
+}

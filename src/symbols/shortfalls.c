@@ -1,0 +1,80 @@
+#include "symbols/shortfalls.h"
+
+#include "base/report.h"
+#include "base/text.h"
+#include <inttypes.h>
+
+enum {
+	MOST_WARNINGS = 10,
+	MOST_EXAMPLES = 3
+};
+
+static const struct {
+	const char *problem, *cure;
+} wording[SM_SHORTFALL_COUNT] = {
+	[SM_SHORTFALL_MISSING] = { "not found",
+				   "--symfs DIR says where the recorded machine's files are" },
+	[SM_SHORTFALL_STRIPPED] = { "stripped", "install their debug symbols" },
+	[SM_SHORTFALL_NO_JIT_MAP] = { "no list of JIT code",
+				      "have the runtime write one, as `node --perf-basic-prof` does" },
+};
+
+static char *describe(const struct sm_names *batch)
+{
+	const struct sm_profile *profile = batch->profile;
+	const struct sm_file *file =
+		&profile->files.items[profile->locations.items[batch->locations[0]].key.file];
+	if (file->key.kind == SM_FILE_ANONYMOUS)
+		return sm_format("/tmp/perf-%" PRIu32 ".map", file->pid);
+	return strdup(sm_string_of(profile, file->key.path));
+}
+
+static size_t unnamed(const struct sm_names *batch)
+{
+	return batch->count > batch->frames.count ? batch->count - batch->frames.count : 0;
+}
+
+static int worst_first(const void *left, const void *right)
+{
+	const struct sm_names *a = *(const struct sm_names *const *)left,
+			      *b = *(const struct sm_names *const *)right;
+	return unnamed(a) != unnamed(b) ? SM_COMPARE(unnamed(b), unnamed(a)) : SM_COMPARE(a, b);
+}
+
+static struct sm_error *report_kind(const struct sm_names *batches, size_t count,
+				    enum sm_shortfall kind, const struct sm_callbacks *callbacks)
+{
+	SM_AUTO_VEC SM_VEC(const struct sm_names *) affected = { 0 };
+	for (size_t i = 0; i < count; i++)
+		if (batches[i].shortfall == kind)
+			SM_TRY_ALLOC(sm_vec_push(&affected, &batches[i]));
+	if (!affected.count)
+		return NULL;
+	sm_vec_sort(&affected, worst_first);
+
+	SM_AUTO_VEC struct sm_bytes list = { 0 };
+	for (size_t i = 0; i < affected.count && i <= MOST_EXAMPLES; i++) {
+		SM_AUTO_FREE char *item = i < MOST_EXAMPLES
+						  ? describe(affected.items[i])
+						  : sm_format("and %zu more", affected.count - i);
+		SM_TRY_ALLOC(item && (!i || sm_vec_append(&list, ", ", 2)) &&
+			     sm_vec_append(&list, item, strlen(item)));
+	}
+	return sm_warn(callbacks, "%s, so frames are left unnamed: %.*s; %s", wording[kind].problem,
+		       (int)list.count, list.items, wording[kind].cure);
+}
+
+struct sm_error *sm_report_shortfalls(const struct sm_names *batches, size_t count,
+				      const struct sm_callbacks *callbacks)
+{
+	size_t warnings = 0;
+	for (size_t i = 0; i < count; i++)
+		if (batches[i].warning && ++warnings <= MOST_WARNINGS)
+			SM_TRY(sm_warn(callbacks, "%s", batches[i].warning));
+	if (warnings > MOST_WARNINGS)
+		SM_TRY(sm_warn(callbacks, "%zu more files could not be used for such reasons",
+			       warnings - MOST_WARNINGS));
+	for (enum sm_shortfall kind = SM_SHORTFALL_NONE + 1; kind < SM_SHORTFALL_COUNT; kind++)
+		SM_TRY(report_kind(batches, count, kind, callbacks));
+	return NULL;
+}

@@ -1,0 +1,134 @@
+#include "symbols/symbolize.h"
+
+#include "base/parallel.h"
+#include "base/report.h"
+#include "process/path.h"
+#include "symbols/binary_names.h"
+#include "symbols/kernel.h"
+#include "symbols/perf_map.h"
+#include "symbols/shortfalls.h"
+#include <inttypes.h>
+
+struct sort_key {
+	uint64_t source; /* equal for the locations of one batch */
+	uint64_t position;
+	uint32_t file, location;
+};
+
+struct symbolizer {
+	struct sm_profile *profile;
+	const struct sm_binaries *binaries;
+	const struct sm_convert_opts *opts;
+	struct sm_ids sorted; /* locations */
+	SM_VEC(struct sm_names) batches;
+};
+
+static void free_symbolizer(struct symbolizer *self)
+{
+	sm_for_each(batch, &self->batches)
+		sm_names_free(batch);
+	sm_vec_free(&self->batches);
+	sm_vec_free(&self->sorted);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	const struct sort_key *a = left, *b = right;
+	if (a->source != b->source)
+		return SM_COMPARE(a->source, b->source);
+	return a->file != b->file ? SM_COMPARE(a->file, b->file)
+				  : SM_COMPARE(a->position, b->position);
+}
+
+/* The kernel comes first, because it tends to take the longest. */
+static uint64_t source_of(const struct symbolizer *self, uint32_t file)
+{
+	if (self->profile->files.items[file].key.kind == SM_FILE_ANONYMOUS)
+		return UINT64_C(1) << 32 | file;
+	return self->binaries->by_file.items[file];
+}
+
+static struct sm_error *make_batches(struct symbolizer *self)
+{
+	const struct sm_profile *profile = self->profile;
+	SM_AUTO_VEC SM_VEC(struct sort_key) keys = { 0 };
+	for (uint32_t id = SM_MARKER_COUNT; id < profile->locations.count; id++) {
+		struct sm_location_key at = profile->locations.items[id].key;
+		SM_TRY_ALLOC(sm_vec_push(&keys, (struct sort_key){ source_of(self, at.file),
+								   at.position, at.file, id }));
+	}
+	sm_vec_sort(&keys, compare_keys);
+
+	SM_TRY_ALLOC(sm_vec_extend(&self->sorted, keys.count));
+	for (size_t i = 0; i < keys.count; i++) {
+		self->sorted.items[i] = keys.items[i].location;
+		if (!i || keys.items[i].source != keys.items[i - 1].source)
+			SM_TRY_ALLOC(sm_vec_push(
+				&self->batches,
+				(struct sm_names){ .profile = profile,
+						   .locations = &self->sorted.items[i] }));
+		sm_vec_last(&self->batches)->count++;
+	}
+	return NULL;
+}
+
+static struct sm_error *name_batch(void *context, struct sm_task task)
+{
+	struct symbolizer *self = context;
+	struct sm_names *batch = &self->batches.items[task.index];
+	const struct sm_search *search = self->binaries->search;
+	uint32_t file = self->profile->locations.items[batch->locations[0]].key.file;
+
+	if (task.worker == 0)
+		SM_TRY(sm_progress(self->opts->callbacks, SM_STAGE_NAMING, task.index,
+				   self->batches.count));
+	struct sm_binary *binary = sm_binary_of(self->binaries, file);
+	if (binary)
+		return sm_name_from_binary(binary, search, batch);
+	if (self->profile->files.items[file].key.kind == SM_FILE_ANONYMOUS)
+		return sm_name_from_perf_map(search, batch);
+	return sm_name_from_kernel(search, batch);
+}
+
+static struct sm_error *add_placeholder(struct sm_profile *profile, uint32_t id)
+{
+	const struct sm_location *location = &profile->locations.items[id];
+	const struct sm_mapping *mapping = &profile->mappings.items[location->mapping];
+	const struct sm_file *file = &profile->files.items[location->key.file];
+	const char *path = sm_string_of(profile, file->key.path), *name = sm_base_name(path);
+	uint64_t offset = sm_mapping_offset(mapping, location->key.position);
+
+	if (file->key.kind == SM_FILE_KERNEL) {
+		name = SM_KERNEL_NAME;
+		offset = location->key.position - mapping->start;
+	} else if (file->key.kind == SM_FILE_ANONYMOUS) {
+		name = sm_path_is_anonymous(path) ? "[anon]" : name;
+		offset = location->key.position;
+	}
+	struct sm_function_key function = { 0 };
+	SM_TRY(sm_intern_format(profile, &function.name, "%s+0x%" PRIx64, name, offset));
+	return sm_profile_add_line(profile, id, function, 0);
+}
+
+struct sm_error *sm_symbolize(struct sm_profile *profile, struct sm_binaries *binaries,
+			      const struct sm_convert_opts *opts)
+{
+	SM_GUARD(free_symbolizer)
+	struct symbolizer self = { .profile = profile, .binaries = binaries, .opts = opts };
+	SM_TRY(sm_binaries_update(binaries, profile, 0));
+	SM_TRY(make_batches(&self));
+
+	profile->addresses_only = opts->symbols == SM_SYMBOLS_NONE;
+	if (!profile->addresses_only) {
+		SM_TRY(sm_parallel(opts->threads, &(struct sm_job){ self.batches.count, &self,
+								    .run = name_batch }));
+		sm_for_each(batch, &self.batches)
+			SM_TRY(sm_names_commit(batch, profile));
+		SM_TRY(sm_report_shortfalls(self.batches.items, self.batches.count,
+					    opts->callbacks));
+	}
+	sm_for_each(id, &self.sorted)
+		if (!profile->locations.items[*id].line_count)
+			SM_TRY(add_placeholder(profile, *id));
+	return NULL;
+}
