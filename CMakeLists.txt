@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.18)
+project(stackmill VERSION 0.1.0 LANGUAGES C)
+
+option(STACKMILL_TESTS "Build the unit tests" OFF)
+option(STACKMILL_WERROR "Treat warnings as errors" OFF)
+set(STACKMILL_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-std=gnu17 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes)
+if(STACKMILL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(STACKMILL_SANITIZE)
+  add_compile_options(-fsanitize=${STACKMILL_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${STACKMILL_SANITIZE})
+else()
+  # The work on one sample crosses many small files.
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash)
+find_library(IBERTY iberty REQUIRED)
+find_program(PROTOC_C protoc-c REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*.proto)
+foreach(schema IN LISTS schemas)
+  string(REGEX REPLACE "\\.proto$" ".pb-c" stem ${generated}/${schema})
+  add_custom_command(
+    OUTPUT ${stem}.c ${stem}.h
+    COMMAND ${PROTOC_C} --c_out=${generated} ${schema}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src
+    DEPENDS src/${schema})
+  list(APPEND library_sources ${stem}.c)
+endforeach()
+
+add_library(objects OBJECT ${library_sources})
+target_include_directories(objects PUBLIC include src)
+target_include_directories(objects SYSTEM PUBLIC ${generated})
+target_compile_definitions(objects PRIVATE SM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES ${IBERTY} Threads::Threads)
+
+add_library(libstackmill SHARED)
+target_link_libraries(libstackmill PRIVATE objects)
+target_include_directories(libstackmill PUBLIC include)
+target_link_options(libstackmill PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/libstackmill.map)
+set_target_properties(libstackmill PROPERTIES
+  OUTPUT_NAME stackmill VERSION ${PROJECT_VERSION} SOVERSION 0
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/libstackmill.map)
+
+# The program has the library linked in, so that it is one file to copy.
+add_executable(stackmill ${cli_sources})
+target_link_libraries(stackmill PRIVATE objects)
+add_custom_command(TARGET stackmill POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink stackmill perf_to_profile)
+
+if(STACKMILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

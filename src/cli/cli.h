@@ -1,0 +1,11 @@
+/* The commands. Each takes its own name as argv[0], and returns the exit status. */
+#pragma once
+
+enum exit_status {
+	EXIT_DONE = 0,
+	EXIT_FAILED = 1,
+	EXIT_USAGE = 2,
+};
+
+int run_convert(int argc, char **argv);
+int run_perf_to_profile(int argc, char **argv);

@@ -1,0 +1,64 @@
+#include "cli/cli.h"
+#include "cli/messages.h"
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+} commands[] = {
+	{ "convert", run_convert },
+	{ "perf_to_profile", run_perf_to_profile },
+	{ NULL, NULL },
+};
+
+static const char help[] =
+	"stackmill turns profiler recordings into named profiles.\n"
+	"\n"
+	"usage: stackmill COMMAND [OPTION...]\n"
+	"\n"
+	"  convert           write recordings as a pprof profile or as folded stacks\n"
+	"  perf_to_profile   the same, with the flags of the tool of that name\n"
+	"\n"
+	"examples:\n"
+	"  perf record -g ./app && stackmill convert && pprof -http : profile.pb.gz\n"
+	"  stackmill convert perf.data -o app.folded\n"
+	"\n"
+	"`stackmill COMMAND --help` lists a command's options; `--version` prints the version.\n";
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *command = commands; command->name; command++)
+		if (strcmp(command->name, name) == 0)
+			return command;
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	/* Going over a limit on file sizes should be an error that we can clean up after. */
+	signal(SIGXFSZ, SIG_IGN);
+
+	/* pprof runs a program of this name, which can be a link to this one. */
+	if (argc > 0 && strcmp(basename(argv[0]), "perf_to_profile") == 0)
+		return run_perf_to_profile(argc, argv);
+	if (argc < 2) {
+		fputs(help, stderr);
+		return EXIT_USAGE;
+	}
+	if (strcmp(argv[1], "--version") == 0) {
+		printf("stackmill %s\n", sm_version());
+		return EXIT_DONE;
+	}
+	if (strcmp(argv[1], "help") == 0 && argc > 2 && find_command(argv[2]))
+		return find_command(argv[2])->run(2, (char *[]){ argv[2], "--help", NULL });
+	if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+	    strcmp(argv[1], "help") == 0)
+		return print_help(help);
+
+	const struct command *command = find_command(argv[1]);
+	if (!command)
+		return usage_error(NULL, "there is no command '%s'", argv[1]);
+	return command->run(argc - 1, argv + 1);
+}

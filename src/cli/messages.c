@@ -1,0 +1,141 @@
+#include "cli/messages.h"
+
+#include "cli/cli.h"
+#include "cli/interrupt.h"
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+	BAR_WIDTH = 30,
+	REDRAW_MS = 100
+};
+
+static struct {
+	bool wanted, drawn;
+	enum sm_stage stage;
+	int64_t drawn_at;
+} bar;
+
+static void erase_bar(void)
+{
+	if (bar.drawn)
+		fputs("\r\033[K", stderr);
+	bar.drawn = false;
+}
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list args)
+{
+	erase_bar();
+	fputs("stackmill: ", stderr);
+	vfprintf(stderr, format, args);
+	fputc('\n', stderr);
+}
+
+int print_help(const char *text)
+{
+	return fputs(text, stdout) == EOF || fflush(stdout) ? EXIT_FAILED : EXIT_DONE;
+}
+
+int usage_error(const char *command, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	say(format, args);
+	va_end(args);
+	fprintf(stderr, "See `stackmill %s%s--help`.\n", command ? command : "",
+		command ? " " : "");
+	return EXIT_USAGE;
+}
+
+int failure(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	say(format, args);
+	va_end(args);
+	return EXIT_FAILED;
+}
+
+int library_error(struct sm_error *err)
+{
+	erase_bar();
+	if (!err)
+		return EXIT_DONE;
+	enum sm_error_code code = sm_error_code(err);
+	if (code != SM_ERROR_CANCELLED)
+		failure("%s", sm_error_message(err));
+	sm_error_free(err);
+	return code == SM_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;
+}
+
+static void print_warning(void *context, const char *message)
+{
+	(void)context;
+	erase_bar();
+	fprintf(stderr, "stackmill: warning: %s\n", message);
+}
+
+static bool draw_bar(void *context, enum sm_stage stage, uint64_t done, uint64_t total)
+{
+	static const char *const names[] = {
+		[SM_STAGE_READING] = "reading",
+		[SM_STAGE_NAMING] = "naming ",
+		[SM_STAGE_WRITING] = "writing",
+	};
+	(void)context;
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+	if (!bar.wanted || (bar.drawn && stage == bar.stage && now - bar.drawn_at < REDRAW_MS))
+		return !was_interrupted();
+
+	if (total) {
+		double share = done < total ? (double)done / (double)total : 1;
+		char cells[BAR_WIDTH + 1] = "";
+		memset(cells, '#', (size_t)(share * BAR_WIDTH));
+		fprintf(stderr, "\r%s [%-*s] %3.0f%%\033[K", names[stage], BAR_WIDTH, cells,
+			100 * share);
+	} else if (done) {
+		fprintf(stderr, "\r%s %" PRIu64 " MB\033[K", names[stage], done / 1000000);
+	} else {
+		fprintf(stderr, "\r%s\033[K", names[stage]);
+	}
+	bar.drawn = true;
+	bar.stage = stage;
+	bar.drawn_at = now;
+	return !was_interrupted();
+}
+
+struct sm_callbacks console_callbacks(bool quiet)
+{
+	const char *terminal = getenv("TERM");
+	bar.wanted =
+		!quiet && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+	return (struct sm_callbacks){ sizeof(struct sm_callbacks), NULL, print_warning, draw_bar };
+}
+
+void print_summary(const struct sm_profile *profile, bool named, const char *output, long parts)
+{
+	uint64_t samples = sm_profile_stat(profile, SM_STAT_SAMPLES);
+	uint64_t truncated = sm_profile_stat(profile, SM_STAT_TRUNCATED_SAMPLES);
+	uint64_t frames = sm_profile_stat(profile, SM_STAT_FRAMES);
+
+	erase_bar();
+	fputs("stackmill: wrote ", stderr);
+	if (parts >= 0)
+		fprintf(stderr, "%ld file%s in ", parts, parts == 1 ? "" : "s");
+	fprintf(stderr, "%s: %" PRIu64 " sample%s, %" PRIu64 " lost", output, samples,
+		samples == 1 ? "" : "s", sm_profile_stat(profile, SM_STAT_LOST_SAMPLES));
+	if (truncated)
+		fprintf(stderr, ", %" PRIu64 " truncated", truncated);
+	if (named && frames)
+		fprintf(stderr, ", %.1f%% of frames unnamed",
+			100.0 * (double)sm_profile_stat(profile, SM_STAT_UNNAMED_FRAMES) /
+				(double)frames);
+	fputc('\n', stderr);
+}

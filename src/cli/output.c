@@ -1,0 +1,231 @@
+#include "cli/output.h"
+
+#include "cli/cli.h"
+#include "cli/interrupt.h"
+#include "cli/messages.h"
+#include "cli/values.h"
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const format_names[] = {
+	[SM_FORMAT_PPROF] = "pprof", [SM_FORMAT_FOLDED] = "folded", NULL
+};
+
+/* The first of each format is the one that is given to new files. */
+static const struct ending {
+	const char *text;
+	enum sm_format format;
+	bool uncompressed;
+} endings[] = {
+	{ ".pb.gz", SM_FORMAT_PPROF, false },
+	{ ".pprof", SM_FORMAT_PPROF, false },
+	{ ".pb", SM_FORMAT_PPROF, true },
+	{ ".folded", SM_FORMAT_FOLDED, false },
+	{ NULL, 0, false },
+};
+
+static bool is_stdout(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
+static const struct ending *ending_of(const char *path)
+{
+	size_t length = strlen(path);
+	for (const struct ending *ending = endings; ending->text; ending++)
+		if (length >= strlen(ending->text) &&
+		    strcmp(path + length - strlen(ending->text), ending->text) == 0)
+			return ending;
+	return NULL;
+}
+
+int choose_output(struct request *request)
+{
+	int format = SM_FORMAT_PPROF;
+	if (request->format && !parse_choice(request->format, format_names, &format))
+		return usage_error(request->command,
+				   "there is no format '%s'; the formats are pprof and folded",
+				   request->format);
+	if (!request->output)
+		request->output = request->convert.split       ? "profiles"
+				  : format == SM_FORMAT_FOLDED ? "-"
+							       : "profile.pb.gz";
+
+	const struct ending *ending = request->convert.split ? NULL : ending_of(request->output);
+	const char *slash = strrchr(request->output, '/');
+	if (!request->format && !ending && !request->convert.split &&
+	    strchr(slash ? slash : request->output, '.'))
+		return usage_error(
+			request->command,
+			"the ending of %s names no format; use .pb.gz, .pprof, .pb or .folded, or give --to",
+			request->output);
+	request->write.format =
+		ending && !request->format ? ending->format : (enum sm_format)format;
+	request->write.uncompressed = ending && ending->uncompressed;
+	return EXIT_DONE;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_input(const struct request *request, const char *path)
+{
+	struct stat output, folder = { 0 }, input;
+	char real[PATH_MAX];
+	if ((is_stdout(path) ? fstat(STDOUT_FILENO, &output) : stat(path, &output)) ||
+	    !S_ISREG(output.st_mode))
+		return false;
+	/* The files of a `perf record --threads` folder are inputs too. */
+	if (realpath(path, real) && strncmp(strrchr(real, '/'), "/data", 5) == 0)
+		stat(dirname(real), &folder);
+	if (request->convert.kallsyms && stat(request->convert.kallsyms, &input) == 0 &&
+	    same_file(&input, &output))
+		return true;
+	for (size_t i = 0; i < request->input_count; i++) {
+		const struct sm_input *source = &request->inputs[i];
+		if ((source->kind == SM_INPUT_FD ? fstat(source->fd, &input)
+						 : stat(source->path, &input)) == 0 &&
+		    (same_file(&input, &output) || same_file(&input, &folder)))
+			return true;
+	}
+	return false;
+}
+
+static int refuse_input(const char *path)
+{
+	return failure("%s is also an input, and is not overwritten; choose another output",
+		       is_stdout(path) ? "standard output" : path);
+}
+
+int check_output(const struct request *request)
+{
+	if (is_input(request, request->output))
+		return refuse_input(request->output);
+	if (!is_stdout(request->output))
+		return EXIT_DONE;
+	if (request->convert.split)
+		return usage_error(request->command,
+				   "--split writes a folder, so it cannot go to standard output");
+	if (request->write.format == SM_FORMAT_PPROF && isatty(STDOUT_FILENO))
+		return usage_error(
+			request->command,
+			"pprof is binary, and standard output is a terminal; give -o FILE or --to folded");
+	return EXIT_DONE;
+}
+
+static int write_file(const struct sm_profile *profile, const char *path,
+		      const struct sm_write_opts *opts)
+{
+	if (is_stdout(path))
+		return library_error(sm_profile_write_fd(profile, STDOUT_FILENO, opts));
+	/* A pipe or a device has no temporary file, and can block for ever. */
+	struct stat status;
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+		return library_error(sm_profile_write(profile, path, opts));
+	defer_interrupts();
+	int result = library_error(sm_profile_write(profile, path, opts));
+	resume_interrupts();
+	return result;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* FOLDER/NAME.PID.ENDING, with a number before the ending if that is taken. `taken` owns it. */
+static const char *path_of_part(const struct request *request, const struct sm_profile *part,
+				void **taken)
+{
+	char name[64];
+	snprintf(name, sizeof(name), "%s",
+		 *sm_profile_process_name(part) ? sm_profile_process_name(part) : "unknown");
+	for (char *at = name; *at; at++)
+		if (!isalnum((unsigned char)*at) && (at == name || !strchr("-+.", *at)))
+			*at = '_';
+	const struct ending *ending = endings;
+	while (ending->format != request->write.format)
+		ending++;
+
+	for (unsigned number = 1;; number++) {
+		char *path, suffix[16] = "";
+		if (number > 1)
+			snprintf(suffix, sizeof(suffix), ".%u", number);
+		if (asprintf(&path, "%s/%s.%" PRId32 "%s%s", request->output, name,
+			     (int32_t)sm_profile_pid(part), suffix, ending->text) < 0)
+			return NULL;
+		char **node = tsearch(path, taken, compare_paths);
+		if (node && *node == path)
+			return path;
+		free(path);
+		if (!node)
+			return NULL;
+	}
+}
+
+static int write_part(const struct request *request, const struct sm_profile *profile, size_t index,
+		      void **taken)
+{
+	struct sm_profile *part;
+	int status = library_error(sm_profile_extract_part(profile, index, &part));
+	if (status != EXIT_DONE)
+		return status;
+	const char *path = path_of_part(request, part, taken);
+	if (!path)
+		status = failure("out of memory");
+	else
+		status = is_input(request, path) ? refuse_input(path)
+						 : write_file(part, path, &request->write);
+	sm_profile_free(part);
+	return status;
+}
+
+static int write_parts(const struct request *request, const struct sm_profile *profile)
+{
+	if (mkdir(request->output, 0777) && errno != EEXIST)
+		return failure("%s: cannot create the folder: %s", request->output,
+			       strerror(errno));
+	void *taken = NULL;
+	int status = EXIT_DONE;
+	for (size_t i = 0; i < sm_profile_part_count(profile) && status == EXIT_DONE; i++)
+		status = write_part(request, profile, i, &taken);
+	tdestroy(taken, free);
+	return status;
+}
+
+int convert_and_write(struct request *request)
+{
+	struct sm_callbacks callbacks = console_callbacks(request->quiet);
+	struct sm_convert_opts convert = request->convert;
+	convert.callbacks = request->write.callbacks = &callbacks;
+	convert.merge_threads = request->write.format == SM_FORMAT_PPROF;
+
+	struct sm_profile *profile;
+	int status = library_error(
+		sm_convert(request->inputs, request->input_count, &convert, &profile));
+	if (status != EXIT_DONE)
+		return status;
+	/* A bar would be drawn into the data. */
+	if (is_stdout(request->output))
+		callbacks.progress = NULL;
+	status = convert.split ? write_parts(request, profile)
+			       : write_file(profile, request->output, &request->write);
+	if (status == EXIT_DONE && !request->quiet)
+		print_summary(profile, convert.symbols != SM_SYMBOLS_NONE,
+			      is_stdout(request->output) ? "standard output" : request->output,
+			      convert.split ? (long)sm_profile_part_count(profile) : -1);
+	request->write.callbacks = NULL;
+	sm_profile_free(profile);
+	return status;
+}

@@ -1,0 +1,8 @@
+/* Folded stacks: a sorted line of "thread;root;...;leaf VALUE" for each distinct stack of names. */
+#pragma once
+
+#include "base/sink.h"
+#include "profile/view.h"
+
+struct sm_error *sm_write_folded(const struct sm_profile *profile, const struct sm_value_view *view,
+				 const struct sm_write_opts *opts, struct sm_sink *sink);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stackmill/convert.h>
+
+enum sm_driver {
+	SM_DRIVER_BEST,
+	SM_DRIVER_SUMMING,
+	SM_DRIVER_ORDERED,
+};
+
+/* sm_convert() with a choice of driver, so that tests can hold one against the other. */
+struct sm_error *sm_convert_with(enum sm_driver driver, const struct sm_input *inputs, size_t count,
+				 const struct sm_convert_opts *opts, struct sm_profile **ret);

@@ -1,0 +1,28 @@
+/* Counts that show whether a recording can be trusted, and the warnings that follow from them. */
+#pragma once
+
+#include "record/scanner.h"
+
+struct sm_share {
+	uint64_t bad, all;
+};
+
+enum sm_check {
+	SM_CHECK_MAIN_MAPPING,
+	SM_CHECK_ADDRESS,
+	SM_CHECK_FRAME,
+	SM_CHECK_BRANCH,
+	SM_CHECK_COUNT,
+};
+
+struct sm_health {
+	uint64_t recorded; /* samples of known events, before the filters */
+	uint64_t of_unknown_event;
+	uint64_t with_callers;
+	struct sm_share checks[SM_CHECK_COUNT]; /* after the filters */
+};
+
+void sm_health_add(struct sm_health *total, const struct sm_health *part);
+
+struct sm_error *sm_health_report(const struct sm_health *health, const struct sm_scanner *scanner,
+				  uint64_t incomplete_processes);

@@ -1,0 +1,8 @@
+/* Telling what an input is, and opening it with the reader of that format. */
+#pragma once
+
+#include "record/stream.h"
+#include <stackmill/convert.h>
+
+struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,
+			       struct sm_stream **ret);

@@ -1,0 +1,32 @@
+/*
+ * The part of the work on a record that needs no other record: decoding, filtering, and building
+ * its stack against the machine as it was at its time. Both drivers use it, one for each thread.
+ */
+#pragma once
+
+#include "pipeline/batch.h"
+#include "pipeline/filter.h"
+#include "pipeline/locator.h"
+#include "process/machine.h"
+
+/* What resolvers share. Apart from the locations it does not change while they run. */
+struct sm_scene {
+	struct sm_machine machine;
+	struct sm_events
+		events; /* a copy, since the scanner may add to the recording's meanwhile */
+	struct sm_filter *filter;
+	pthread_mutex_t location_lock;
+};
+
+struct sm_resolver {
+	const struct sm_scene *scene;
+	struct sm_locator locator;
+};
+
+/* A resolver serves one recording. NULL without memory. */
+struct sm_resolver *sm_resolver_new(struct sm_scene *scene);
+void sm_resolver_free(struct sm_resolver *resolver);
+
+/* Adds to the batch if the record is a sample, a deferred chain or a loss. */
+struct sm_error *sm_resolve(struct sm_resolver *resolver, const struct sm_record *record,
+			    struct sm_instant when, struct sm_batch *batch);

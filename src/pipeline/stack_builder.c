@@ -1,0 +1,211 @@
+#include "pipeline/stack_builder.h"
+
+enum {
+	DEFAULT_MAX_STACK = 127
+}; /* of the sysctl kernel.perf_event_max_stack */
+
+struct builder {
+	struct sm_locator *locator;
+	const struct sm_view *view;
+	uint32_t *next; /* room was reserved for every frame that can come */
+};
+
+static uint32_t locate(const struct builder *builder, enum sm_cpu_mode mode, uint64_t address)
+{
+	const struct sm_view *view = builder->view;
+	if (mode == SM_MODE_USER)
+		return sm_locate(builder->locator, view->user, address);
+	if (mode != SM_MODE_KERNEL && mode != SM_MODE_UNKNOWN)
+		return SM_MARKER_UNKNOWN; /* a guest or a hypervisor has no mappings here */
+	/* The address of a precise event can lie on the other side of a system call. */
+	bool kernel_first = mode == SM_MODE_KERNEL;
+	uint32_t location =
+		sm_locate(builder->locator, kernel_first ? view->kernel : view->user, address);
+	return location ? location
+			: sm_locate(builder->locator, kernel_first ? view->user : view->kernel,
+				    address);
+}
+
+/* Where user code entered the kernel. During an exec that is still in the old program. */
+static void add_entry_point(struct builder *builder, uint64_t address)
+{
+	uint32_t location = sm_locate(builder->locator, builder->view->user, address);
+	*builder->next++ =
+		location ? location
+			 : sm_locate(builder->locator, builder->view->user_before_exec, address);
+}
+
+/* Adds the return addresses from `index` up to the next marker, and returns where that is. */
+static size_t add_callers(struct builder *builder, enum sm_cpu_mode mode, struct sm_words chain,
+			  size_t index)
+{
+	/* Local copies, because this is the hottest loop and its stores could alias the originals.
+	 */
+	struct sm_locator *locator = builder->locator;
+	struct sm_space space = mode == SM_MODE_USER	 ? builder->view->user
+				: mode == SM_MODE_KERNEL ? builder->view->kernel
+							 : (struct sm_space){ 0 };
+	uint32_t *next = builder->next;
+
+	for (uint64_t address;
+	     index < chain.count && (address = sm_word(chain, index)) < SM_CONTEXT_LOWEST;
+	     index++) {
+		/* One byte back is inside the call; the return address may be in the next function.
+		 */
+		uint32_t location = sm_locate(locator, space, address - 1);
+		*next++ = sm_likely(location) || mode == SM_MODE_USER
+				  ? location
+				  : locate(builder, mode, address - 1);
+	}
+	builder->next = next;
+	return index;
+}
+
+static enum sm_cpu_mode mode_after(uint64_t marker, enum sm_cpu_mode mode)
+{
+	switch (marker) {
+	case SM_CONTEXT_KERNEL:
+		return SM_MODE_KERNEL;
+	case SM_CONTEXT_USER:
+		return SM_MODE_USER;
+	case SM_CONTEXT_HYPERVISOR:
+		return SM_MODE_HYPERVISOR;
+	case SM_CONTEXT_GUEST_KERNEL:
+		return SM_MODE_GUEST_KERNEL;
+	case SM_CONTEXT_GUEST_USER:
+		return SM_MODE_GUEST_USER;
+	default:
+		return mode;
+	}
+}
+
+/* The chain starts with the interrupted address, which the sample's own replaces, as it is more
+ * exact. */
+static bool chain_repeats_leaf(const struct sm_perf_sample *sample, enum sm_cpu_mode chain_mode)
+{
+	return !(sample->mode == SM_MODE_KERNEL && chain_mode == SM_MODE_USER &&
+		 sm_event_has(sample->id.event, SM_ATTR_EXCLUDE_CALLCHAIN_KERNEL));
+}
+
+/* Returns the number of addresses in the chain. `user_callers` is false if they come from
+ * elsewhere. */
+static size_t add_chain(struct builder *builder, const struct sm_perf_sample *sample,
+			bool user_callers, struct sm_resolved *resolved)
+{
+	struct sm_words chain = sample->chain;
+	enum sm_cpu_mode mode = SM_MODE_UNKNOWN, last_mode = SM_MODE_UNKNOWN;
+	size_t markers = 0;
+
+	for (size_t index = 0; index < chain.count;) {
+		uint64_t entry = sm_word(chain, index);
+		if (entry == SM_CONTEXT_USER_DEFERRED && index + 1 < chain.count) {
+			resolved->kind = SM_RESOLVED_AWAITING;
+			resolved->cookie = sm_word(chain, index + 1);
+			return index - markers;
+		}
+		if (entry >= SM_CONTEXT_LOWEST) {
+			mode = mode_after(entry, mode);
+			markers++;
+			index++;
+			continue;
+		}
+		if (index == markers && chain_repeats_leaf(sample, mode)) {
+			index++;
+		} else if (mode == SM_MODE_USER && last_mode != SM_MODE_USER) {
+			add_entry_point(builder, entry);
+			index++;
+		}
+		if (mode == SM_MODE_USER && !user_callers)
+			return 0;
+		index = add_callers(builder, mode, chain, index);
+		last_mode = mode;
+	}
+	return chain.count - markers;
+}
+
+static bool is_mapped(const struct sm_view *view, uint64_t address)
+{
+	return sm_space_find(view->user, address) || sm_space_find(view->kernel, address);
+}
+
+/* Only in call-stack mode are the sources of branches the callers. Otherwise they are history. */
+static void add_branches(struct builder *builder, struct sm_words branches, bool are_calls,
+			 struct sm_share *ends)
+{
+	for (size_t i = 0; i < branches.count; i += SM_BRANCH_WORDS) {
+		uint64_t from = sm_word(branches, i), to = sm_word(branches, i + 1);
+		if (!from && !to)
+			continue; /* an unused entry */
+		ends->all += 2;
+		ends->bad += !is_mapped(builder->view, from) + !is_mapped(builder->view, to);
+		if (are_calls)
+			*builder->next++ = locate(builder, SM_MODE_UNKNOWN, from);
+	}
+}
+
+static struct sm_error *start(struct sm_locator *locator, const struct sm_view *view,
+			      size_t most_frames, struct sm_batch *batch,
+			      struct sm_resolved *resolved, struct builder *ret)
+{
+	SM_TRY_ALLOC(sm_vec_reserve(&batch->frames, most_frames));
+	resolved->first_frame = (uint32_t)batch->frames.count;
+	*ret = (struct builder){ locator, view, batch->frames.items + batch->frames.count };
+	return NULL;
+}
+
+static struct sm_error *finish(const struct builder *builder, size_t first_caller,
+			       struct sm_batch *batch, struct sm_resolved *resolved)
+{
+	const uint32_t *frames = batch->frames.items + resolved->first_frame;
+	size_t depth = (size_t)(builder->next - frames);
+	uint32_t unknown = 0;
+	for (size_t i = first_caller; i < depth; i++)
+		unknown += frames[i] == SM_MARKER_UNKNOWN;
+	batch->health.checks[SM_CHECK_FRAME].bad += unknown;
+	batch->health.checks[SM_CHECK_FRAME].all += depth - first_caller;
+	batch->frames.count += depth;
+	resolved->depth = (uint32_t)depth;
+	return sm_take(builder->locator->error);
+}
+
+struct sm_error *sm_build_stack(struct sm_locator *locator, const struct sm_view *view,
+				const struct sm_perf_sample *sample, struct sm_batch *batch,
+				struct sm_resolved *ret)
+{
+	const struct sm_event *event = sample->id.event;
+	struct sm_health *health = &batch->health;
+	struct builder builder;
+	SM_TRY(start(locator, view, 2 + (size_t)sample->chain.count + sample->branches.count, batch,
+		     ret, &builder));
+
+	uint32_t leaf = *builder.next++ = locate(&builder, sample->mode, sample->ip);
+	health->checks[SM_CHECK_ADDRESS].all++;
+	health->checks[SM_CHECK_ADDRESS].bad += leaf == SM_MARKER_UNKNOWN;
+
+	bool call_stack = event->branch_type & SM_BRANCH_CALL_STACK && sample->branches.count;
+	health->with_callers += event->fields & SM_SAMPLE_CALLCHAIN || call_stack;
+	ret->kind = SM_RESOLVED_SAMPLE;
+	size_t addresses = add_chain(&builder, sample, !call_stack, ret);
+	add_branches(&builder, sample->branches, call_stack, &health->checks[SM_CHECK_BRANCH]);
+	if (ret->kind == SM_RESOLVED_SAMPLE &&
+	    addresses == (event->max_stack ? event->max_stack : DEFAULT_MAX_STACK))
+		*builder.next++ = SM_MARKER_TRUNCATED;
+	return finish(&builder, 1, batch, ret);
+}
+
+struct sm_error *sm_build_deferred_stack(struct sm_locator *locator, const struct sm_view *view,
+					 const struct sm_deferred_chain *deferred,
+					 struct sm_batch *batch, struct sm_resolved *ret)
+{
+	struct sm_words chain = deferred->chain;
+	struct builder builder;
+	SM_TRY(start(locator, view, chain.count, batch, ret, &builder));
+	size_t first = chain.count && sm_word(chain, 0) == SM_CONTEXT_USER;
+	if (first < chain.count) {
+		add_entry_point(&builder, sm_word(chain, first));
+		add_callers(&builder, SM_MODE_USER, chain, first + 1);
+	}
+	ret->kind = SM_RESOLVED_DEFERRED;
+	ret->cookie = deferred->cookie;
+	return finish(&builder, 0, batch, ret);
+}
