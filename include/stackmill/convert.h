@@ -67,6 +67,8 @@ struct sm_convert_opts {
 	const char *symfs;	    /**< a folder that mirrors the recorded machine's root */
 	const char *kallsyms;	    /**< a copy of the recorded kernel's /proc/kallsyms */
 	const char *vmlinux;	    /**< the recorded kernel's ELF image */
+	const char *const *proguard_mappings; /**< files that undo the obfuscation of Java names */
+	bool show_art_frames;		      /**< keep the frames of Android's Java interpreter */
 
 	/* A sample is kept if it passes every filter. */
 	struct sm_id_set pids, tids, cpus;

@@ -15,6 +15,8 @@ enum flag {
 	FLAG_SYMFS,
 	FLAG_KALLSYMS,
 	FLAG_VMLINUX,
+	FLAG_PROGUARD,
+	FLAG_SHOW_ART,
 	FLAG_EVENT,
 	FLAG_WEIGHT,
 	FLAG_PID,
@@ -44,6 +46,8 @@ static const struct flag_info {
 	{ FLAG_SYMFS, "symfs", "a folder" },
 	{ FLAG_KALLSYMS, "kallsyms", "a file" },
 	{ FLAG_VMLINUX, "vmlinux", "a file" },
+	{ FLAG_PROGUARD, "proguard-mapping-file", "a file" },
+	{ FLAG_SHOW_ART, "show-art-frames", NULL },
 	{ FLAG_EVENT, "event", "an event's name" },
 	{ FLAG_WEIGHT, "weight", "period or samples" },
 	{ FLAG_PID, "pid", "ids, such as 12,40-45" },
@@ -117,6 +121,10 @@ static bool apply_flag(struct request *request, int flag, char *value)
 		return add_word(value, &convert->symdirs);
 	case FLAG_VMLINUX:
 		return set_text(&convert->vmlinux, value);
+	case FLAG_PROGUARD:
+		return add_word(value, &convert->proguard_mappings);
+	case FLAG_SHOW_ART:
+		return convert->show_art_frames = true;
 	case FLAG_SYMFS:
 		return set_text(&convert->symfs, value);
 	case FLAG_KALLSYMS:
@@ -226,6 +234,7 @@ void free_request(struct request *request)
 	free((void *)request->convert.tids.ranges);
 	free((void *)request->convert.cpus.ranges);
 	free((void *)request->convert.symdirs);
+	free((void *)request->convert.proguard_mappings);
 	free((void *)request->convert.comms);
 	free((void *)request->convert.labels);
 	free((void *)request->convert.thread_types);

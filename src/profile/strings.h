@@ -16,6 +16,9 @@ struct sm_strings {
 };
 
 struct sm_error *sm_strings_intern(struct sm_strings *strings, struct sm_text text, sm_string *ret);
+/* 0 if it was never interned. */
+sm_string sm_strings_find(const struct sm_strings *strings, struct sm_text text);
+
 void sm_strings_free(struct sm_strings *strings);
 
 static inline struct sm_text sm_strings_get(const struct sm_strings *strings, sm_string id)
