@@ -9,6 +9,7 @@ enum sm_resolved_kind {
 	SM_RESOLVED_AWAITING, /* a sample whose user frames follow in a record of their own */
 	SM_RESOLVED_DEFERRED, /* that record */
 	SM_RESOLVED_LOST,
+	SM_RESOLVED_SWITCH,
 	SM_RESOLVED_REJECTED, /* filtered out, but its counters are the base of the next sample's */
 };
 

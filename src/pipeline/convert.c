@@ -65,6 +65,8 @@ static bool needs_time_order(const struct conversion *self, const struct sm_reco
 {
 	if (self->driver != SM_DRIVER_BEST)
 		return self->driver == SM_DRIVER_ORDERED;
+	if (sm_off_cpu_applies(&recording->events))
+		return true;
 	/* Samples that carry their time make a time line. */
 	if (self->labeller.wanted >> SM_LABEL_TIMESTAMP & 1)
 		return true;
@@ -88,7 +90,11 @@ static struct sm_error *read_stream(struct conversion *self, struct sm_stream *s
 			   .main_samples = &self->main_samples },
 	};
 	SM_TRY(sm_machine_init(self->profile, &stream->recording, &reading.scene.machine));
+	if (self->opts.symbols != SM_SYMBOLS_NONE)
+		reading.scene.machine.jit.callbacks = &self->callbacks;
+	reading.scene.machine.jit.symfs = self->opts.symfs;
 	SM_TRY(sm_scanner_step(&reading.scanner)); /* in pipe mode, the events come as records */
+	SM_TRY(sm_reading_catch_up(&reading));
 	SM_TRY(needs_time_order(self, &stream->recording) ? sm_drive_ordered(&reading)
 							  : sm_drive_summing(&reading));
 

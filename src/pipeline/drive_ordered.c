@@ -30,6 +30,7 @@ struct sm_error *sm_drive_ordered(struct sm_reading *reading)
 		if (sm_record_is_change(record.type)) {
 			SM_TRY(sm_machine_apply(&reading->scene.machine, &record, when));
 		} else if (record.type < SM_RECORD_FIRST_USER_TYPE) {
+			SM_TRY(sm_machine_advance(&reading->scene.machine, when.time));
 			SM_TRY(sm_reading_catch_up(reading));
 			sm_batch_clear(&batch);
 			SM_TRY(sm_resolve(resolver, &record, when, &batch));

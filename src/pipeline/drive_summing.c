@@ -107,6 +107,7 @@ static struct sm_error *open_window(struct driver *driver)
 	}
 	sm_vec_drop_front(&scanner->blocks, driver->count);
 	SM_TRY(apply_changes(driver->reading, end));
+	SM_TRY(sm_machine_advance(&driver->reading->scene.machine, end));
 	return sm_reading_catch_up(driver->reading);
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/measures.h"
 
 #include "base/text.h"
+#include "pipeline/off_cpu.h"
 #include "record/event_name.h"
 
 void sm_measures_free(struct sm_measures *measures)
@@ -14,7 +15,7 @@ static uint64_t nominal_period(const struct sm_event *event)
 	if (sm_event_has(event, SM_ATTR_FREQ) && sm_event_is_clock(event) &&
 	    event->period_or_frequency)
 		return UINT64_C(1000000000) / event->period_or_frequency;
-	return sm_event_fixed_period(event);
+	return event->is_off_cpu ? 0 : sm_event_fixed_period(event);
 }
 
 static struct sm_error *add_measure(const struct sm_events *events, const struct sm_event *event,
@@ -29,7 +30,8 @@ static struct sm_error *add_measure(const struct sm_events *events, const struct
 	SM_AUTO_FREE char *family = name ? sm_event_family(name) : NULL;
 	SM_TRY_ALLOC(family);
 	return sm_profile_add_measure(profile, name, family,
-				      sm_event_is_clock(event) ? "nanoseconds" : "count",
+				      sm_event_is_clock(event) || event->is_off_cpu ? "nanoseconds"
+										    : "count",
 				      nominal_period(event), ret);
 }
 
@@ -43,6 +45,11 @@ struct sm_error *sm_measures_update(struct sm_measures *measures, struct sm_reco
 		SM_TRY(add_measure(events, &events->items[measures->by_event.count], profile,
 				   &measure));
 		SM_TRY_ALLOC(sm_vec_push(&measures->by_event, measure));
+	}
+	if (sm_off_cpu_applies(events)) {
+		SM_TRY(sm_profile_add_measure(profile, SM_OFF_CPU_EVENT, SM_OFF_CPU_EVENT,
+					      "nanoseconds", 0, &measures->off_cpu_plus_one));
+		profile->measures.items[measures->off_cpu_plus_one++].is_derived = true;
 	}
 	return NULL;
 }

@@ -25,6 +25,7 @@ struct sm_counter_reading {
 /* For one recording. All zeros is a new one. */
 struct sm_measures {
 	struct sm_ids by_event;
+	uint32_t off_cpu_plus_one; /* if sm_off_cpu_applies() */
 	SM_TABLE(struct sm_counter_reading) readings;
 };
 

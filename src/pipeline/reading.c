@@ -13,6 +13,8 @@ struct sm_error *sm_reading_catch_up(struct sm_reading *reading)
 	if (scene->events.count == recording->events.count)
 		return NULL;
 	SM_TRY(sm_measures_update(&reading->tally.measures, recording, scene->machine.profile));
+	sm_for_each(event, &recording->events)
+		scene->machine.never_forgets |= event->is_off_cpu;
 	return sm_events_copy(&recording->events, &scene->events);
 }
 

@@ -114,6 +114,18 @@ static struct sm_error *resolve_lost(struct sm_resolver *resolver, const struct 
 	return NULL;
 }
 
+static struct sm_error *resolve_switch(struct sm_resolver *resolver, const struct sm_record *record,
+				       struct sm_instant when, struct sm_batch *batch)
+{
+	struct sm_sample_id id = sm_decode_sample_id(&resolver->scene->events, record);
+	struct sm_view view;
+	struct sm_resolved *item;
+	SM_TRY(start_item(resolver, record, &id, when, batch, &view, &item));
+	item->kind = SM_RESOLVED_SWITCH;
+	batch->count++;
+	return NULL;
+}
+
 struct sm_error *sm_resolve(struct sm_resolver *resolver, const struct sm_record *record,
 			    struct sm_instant when, struct sm_batch *batch)
 {
@@ -125,6 +137,9 @@ struct sm_error *sm_resolve(struct sm_resolver *resolver, const struct sm_record
 	case SM_RECORD_LOST:
 	case SM_RECORD_LOST_SAMPLES:
 		return resolve_lost(resolver, record, when, batch);
+	case SM_RECORD_SWITCH:
+	case SM_RECORD_SWITCH_CPU_WIDE:
+		return resolve_switch(resolver, record, when, batch);
 	default:
 		return NULL;
 	}

@@ -27,6 +27,6 @@ struct sm_resolver {
 struct sm_resolver *sm_resolver_new(struct sm_scene *scene);
 void sm_resolver_free(struct sm_resolver *resolver);
 
-/* Adds to the batch if the record is a sample, a deferred chain or a loss. */
+/* Adds to the batch if the record is a sample, a deferred chain, a loss or a switch. */
 struct sm_error *sm_resolve(struct sm_resolver *resolver, const struct sm_record *record,
 			    struct sm_instant when, struct sm_batch *batch);

@@ -9,6 +9,7 @@ void sm_tally_free(struct sm_tally *tally)
 	sm_measures_free(&tally->measures);
 	sm_deferred_free(&tally->deferred);
 	sm_losses_free(&tally->losses);
+	sm_off_cpu_free(&tally->off_cpu);
 	sm_table_free(&tally->processes);
 	sm_vec_free(&tally->shares);
 }
@@ -105,33 +106,55 @@ static struct sm_error *find_shares(struct sm_tally *tally, const struct sm_reso
 	return NULL;
 }
 
+static struct sm_error *count_shares(struct sm_tally *tally, const struct sm_resolved *item,
+				     const uint32_t *frames, const uint32_t *hashes,
+				     uint32_t context)
+{
+	struct sm_profile *profile = profile_of(tally);
+	if (item->kind == SM_RESOLVED_AWAITING) {
+		sm_for_each(share, &tally->shares)
+			SM_TRY(sm_deferred_add_sample(&tally->deferred, profile, item, frames,
+						      context, *share));
+		return NULL;
+	}
+	struct sm_sample sample = { .context = context };
+	uint32_t id;
+	SM_TRY(sm_stacks_intern(&profile->stacks, frames, item->depth, hashes, &sample.stack));
+	SM_TRY(sm_profile_add_sample(profile, sample, &id));
+	sm_for_each(share, &tally->shares)
+		SM_TRY(sm_profile_count(profile, id, share->measure, 1, share->weight));
+	return NULL;
+}
+
 static struct sm_error *add_sample(struct sm_tally *tally, const struct sm_batch *batch,
 				   const struct sm_resolved *item)
 {
-	struct sm_profile *profile = profile_of(tally);
 	const uint32_t *frames = batch->frames.items + item->first_frame;
-	struct sm_sample sample;
+	uint32_t context;
 	SM_TRY(find_shares(tally, item));
-	SM_TRY(context_of(tally, item, &sample.context));
+	SM_TRY(context_of(tally, item, &context));
 
 	tally->main_samples->items[item->main_mapping]++;
 	if (item->id.time && (!tally->first_time || item->id.time < tally->first_time))
 		tally->first_time = item->id.time;
 	tally->last_time = SM_MAX(tally->last_time, item->id.time);
 
-	if (item->kind == SM_RESOLVED_AWAITING) {
-		sm_for_each(share, &tally->shares)
-			SM_TRY(sm_deferred_add_sample(&tally->deferred, profile, item, frames,
-						      sample.context, *share));
+	if (tally->measures.off_cpu_plus_one && sm_event_marks_leaving(item->id.event))
+		SM_TRY(sm_off_cpu_add_sample(&tally->off_cpu, item, frames, context));
+	return count_shares(tally, item, frames, batch->hashes.items + item->first_hash, context);
+}
+
+static struct sm_error *add_switch(struct sm_tally *tally, const struct sm_resolved *item)
+{
+	const struct sm_sleeper *woken = sm_off_cpu_switch(&tally->off_cpu, item);
+	if (!woken)
 		return NULL;
-	}
-	uint32_t id;
-	SM_TRY(sm_stacks_intern(&profile->stacks, frames, item->depth,
-				batch->hashes.items + item->first_hash, &sample.stack));
-	SM_TRY(sm_profile_add_sample(profile, sample, &id));
-	sm_for_each(share, &tally->shares)
-		SM_TRY(sm_profile_count(profile, id, share->measure, 1, share->weight));
-	return NULL;
+	struct sm_share_of_sample share = { tally->measures.off_cpu_plus_one - 1,
+					    item->id.time - woken->sample.id.time };
+	tally->shares.count = 0;
+	SM_TRY_ALLOC(sm_vec_push(&tally->shares, share));
+	tally->last_time = SM_MAX(tally->last_time, item->id.time);
+	return count_shares(tally, &woken->sample, woken->frames.items, NULL, woken->context);
 }
 
 static struct sm_error *add_loss(struct sm_tally *tally, const struct sm_resolved *item)
@@ -158,6 +181,8 @@ static struct sm_error *add_item(struct sm_tally *tally, const struct sm_batch *
 					     batch->frames.items + item->first_frame);
 	case SM_RESOLVED_LOST:
 		return add_loss(tally, item);
+	case SM_RESOLVED_SWITCH:
+		return add_switch(tally, item);
 	case SM_RESOLVED_REJECTED:
 		return find_shares(tally, item);
 	default:

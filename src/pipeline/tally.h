@@ -8,6 +8,7 @@
 #include "pipeline/deferred.h"
 #include "pipeline/labels.h"
 #include "pipeline/losses.h"
+#include "pipeline/off_cpu.h"
 #include "pipeline/resolver.h"
 
 struct sm_part_of_process {
@@ -33,6 +34,7 @@ struct sm_tally {
 	struct sm_measures measures;
 	struct sm_deferred deferred;
 	struct sm_losses losses;
+	struct sm_off_cpu off_cpu;
 	struct sm_health health;
 	SM_TABLE(struct sm_part_of_process) processes;
 	struct sm_shares shares;

@@ -45,6 +45,10 @@ struct sm_error *sm_history_change(struct sm_history *history, uint32_t id, stru
 	const struct sm_task_state *before = state_at(timeline, when);
 	struct sm_task_state state = { .forgotten_after = UINT64_MAX };
 	*is_new = !before;
+	if (before && !sm_instant_before(before->since, when)) {
+		*ret = sm_vec_last(&timeline->states);
+		return NULL;
+	}
 	if (before) {
 		state = *before;
 		sm_space_share(state.space);

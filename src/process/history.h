@@ -20,6 +20,7 @@ struct sm_task_state {
 	/* The rest is used only where the id is the pid. */
 	bool has_mapped;       /* anything itself, as opposed to inheriting */
 	bool main_is_in_doubt; /* it may have exec'd */
+	bool has_jitdump;
 	uint32_t live_threads;
 	uint32_t lifetime; /* numbers the processes */
 	uint32_t image;	   /* numbers the programs that they run */

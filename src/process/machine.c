@@ -1,5 +1,6 @@
 #include "process/machine.h"
 
+#include "process/jit.h"
 #include "process/maps.h"
 #include "process/tasks.h"
 
@@ -25,6 +26,7 @@ void sm_machine_free(struct sm_machine *machine)
 	sm_catalog_free(&machine->catalog);
 	sm_history_free(&machine->history);
 	sm_table_free(&machine->cgroups);
+	sm_vec_free(&machine->jit.queue);
 }
 
 static struct sm_error *apply_cgroup(struct sm_machine *machine, const struct sm_record *record)
@@ -53,6 +55,9 @@ static struct sm_error *catch_up(struct sm_machine *machine)
 struct sm_error *sm_machine_apply(struct sm_machine *machine, const struct sm_record *record,
 				  struct sm_instant when)
 {
+	SM_TRY(sm_jit_advance(machine, when.time));
+	machine->now = when;
+
 	/* A guest has pids and addresses of its own. */
 	enum sm_cpu_mode mode = sm_record_mode(record);
 	if (mode == SM_MODE_GUEST_KERNEL || mode == SM_MODE_GUEST_USER)
@@ -76,6 +81,11 @@ struct sm_error *sm_machine_apply(struct sm_machine *machine, const struct sm_re
 	default:
 		return NULL;
 	}
+}
+
+struct sm_error *sm_machine_advance(struct sm_machine *machine, uint64_t time)
+{
+	return sm_jit_advance(machine, time);
 }
 
 struct sm_error *sm_machine_finish(struct sm_machine *machine)

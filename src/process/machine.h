@@ -12,12 +12,26 @@ struct sm_cgroup_path {
 	sm_string path;
 };
 
+/* Code from a jitdump, waiting for its time. */
+struct sm_jit_piece {
+	struct sm_instant when;
+	uint32_t pid, image;
+	struct sm_extent extent;
+};
+
 struct sm_machine {
 	struct sm_profile *profile;
 	const struct sm_recording *recording;
 	struct sm_catalog catalog;
 	struct sm_history history; /* the kernel is SM_KERNEL_PID */
 	SM_TABLE(struct sm_cgroup_path) cgroups;
+	struct sm_instant now; /* of the latest change */
+	struct {
+		const struct sm_callbacks *callbacks; /* set to have jitdumps read */
+		const char *symfs;
+		SM_VEC(struct sm_jit_piece) queue; /* a heap */
+	} jit;
+	bool never_forgets; /* samples may come long after their process has exited */
 	uint32_t serials;
 	uint64_t incomplete_processes; /* whose mappings perf gave up listing */
 };
@@ -39,6 +53,9 @@ void sm_machine_free(struct sm_machine *machine);
 /* For a record for which sm_record_is_change() holds. */
 struct sm_error *sm_machine_apply(struct sm_machine *machine, const struct sm_record *record,
 				  struct sm_instant when);
+
+/* Promises that every change up to and including `time` has been applied. */
+struct sm_error *sm_machine_advance(struct sm_machine *machine, uint64_t time);
 
 /* Completes the profile's files and origin with what the recording said last. */
 struct sm_error *sm_machine_finish(struct sm_machine *machine);

@@ -1,8 +1,10 @@
 #include "process/maps.h"
 
 #include "process/huge_text.h"
+#include "process/jit.h"
 #include "process/path.h"
 #include "process/tasks.h"
+#include "record/jitdump.h"
 
 #define UPPER_HALF (UINT64_C(1) << 63)
 
@@ -26,6 +28,8 @@ static struct sm_error *place(struct sm_machine *machine, struct sm_task_state *
 		.mapping = *ret,
 		.protection = placement.protection,
 	};
+	if (process->has_jitdump && sm_file_of(profile, *ret)->key.kind == SM_FILE_ANONYMOUS)
+		return sm_jit_map_around_code(machine, &process->space, extent);
 	return sm_space_map(&machine->history.pool, &process->space, extent);
 }
 
@@ -82,6 +86,12 @@ struct sm_error *sm_apply_mmap(struct sm_machine *machine, const struct sm_recor
 	SM_TRY(sm_change_process(machine, in_kernel ? SM_KERNEL_PID : mmap.pid, when, &process));
 	SM_TRY(sm_catalog_file(&machine->catalog, &mmap, in_kernel, process->image,
 			       &placement.file));
+	const struct sm_file_key *file = &machine->profile->files.items[placement.file].key;
+	if (sm_is_jitdump_path(sm_string_of(machine->profile, file->path)))
+		return machine->jit.callbacks
+			       ? sm_jit_announce(machine, &mmap, process->image, when)
+			       : NULL;
+
 	if (!in_kernel)
 		sm_recover_huge_text(machine->profile, process->space, !when.time, &placement);
 	SM_TRY(place(machine, process, placement, &mapping));

@@ -121,17 +121,24 @@ struct sm_error *sm_space_map(struct sm_space_pool *pool, struct sm_space *space
 	return pool->failed || !space->version ? sm_error_no_memory() : NULL;
 }
 
+const struct sm_extent *sm_space_find_from(struct sm_space space, uint64_t address)
+{
+	const struct sm_extent *found = NULL;
+	for (const struct sm_space_node *node = space.root; node;) {
+		if (address >= node->extent.limit) {
+			node = node->right;
+			continue;
+		}
+		found = &node->extent;
+		node = address < found->start ? node->left : NULL;
+	}
+	return found;
+}
+
 const struct sm_extent *sm_space_find(struct sm_space space, uint64_t address)
 {
-	for (const struct sm_space_node *node = space.root; node;) {
-		if (address < node->extent.start)
-			node = node->left;
-		else if (address >= node->extent.limit)
-			node = node->right;
-		else
-			return &node->extent;
-	}
-	return NULL;
+	const struct sm_extent *extent = sm_space_find_from(space, address);
+	return extent && extent->start <= address ? extent : NULL;
 }
 
 struct sm_space sm_space_share(struct sm_space space)

@@ -43,6 +43,9 @@ struct sm_error *sm_space_map(struct sm_space_pool *pool, struct sm_space *space
 /* NULL if nothing is mapped there. */
 const struct sm_extent *sm_space_find(struct sm_space space, uint64_t address);
 
+/* The extent at the address, else the next above it, else NULL. */
+const struct sm_extent *sm_space_find_from(struct sm_space space, uint64_t address);
+
 static inline uint64_t sm_extent_position(const struct sm_extent *extent, uint64_t address)
 {
 	return extent->position + (address - extent->start);

@@ -54,6 +54,7 @@ static void exec(struct sm_machine *machine, struct sm_task_state *process)
 	process->forgotten_after = UINT64_MAX;
 	process->image = ++machine->serials;
 	process->main_is_in_doubt = true;
+	process->has_jitdump = false;
 	/* Without times, the new program's mappings may have come before this record. */
 	if (machine->recording->events.untimed)
 		return;
@@ -134,7 +135,8 @@ struct sm_error *sm_apply_exit(struct sm_machine *machine, const struct sm_recor
 	if (!known || known->exited || exit.pid == SM_KERNEL_PID)
 		return NULL;
 
-	uint64_t forgotten_after = sm_saturating_add(when.time, AFTERLIFE_NS);
+	uint64_t forgotten_after =
+		machine->never_forgets ? UINT64_MAX : sm_saturating_add(when.time, AFTERLIFE_NS);
 	struct sm_task_state *state;
 	bool is_new;
 	if (exit.tid != exit.pid) {

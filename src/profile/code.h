@@ -16,6 +16,7 @@ enum sm_file_kind {
 	SM_FILE_REGULAR,
 	SM_FILE_VDSO,
 	SM_FILE_ANONYMOUS,     /* one process's own memory, where JIT compilers put code */
+	SM_FILE_JITDUMP,       /* holds a copy of such code, with names */
 	SM_FILE_KERNEL,	       /* the image */
 	SM_FILE_MODULE,	       /* and whatever else is mapped into the kernel */
 	SM_FILE_KERNEL_SYMBOL, /* a BPF program or a trampoline; the path is its name */
@@ -24,7 +25,7 @@ enum sm_file_kind {
 /* Code is told apart by its position: an offset in files that are mapped, else its address. */
 static inline bool sm_position_is_address(enum sm_file_kind kind)
 {
-	return kind != SM_FILE_REGULAR && kind != SM_FILE_VDSO;
+	return kind != SM_FILE_REGULAR && kind != SM_FILE_VDSO && kind != SM_FILE_JITDUMP;
 }
 
 struct sm_file {
@@ -40,6 +41,7 @@ struct sm_file {
 	uint64_t inode, inode_generation; /* 0 if not recorded */
 	/* Several files had this path while recording, and the build id may be another one's. */
 	bool contested;
+	sm_string found_at; /* where a jitdump was read */
 	bool has_functions, has_lines;
 };
 

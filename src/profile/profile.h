@@ -23,6 +23,7 @@ struct sm_measure {
 	uint32_t count_column, weight_column;
 	uint64_t period;	  /* the weight that a sample was meant to have, or 0 */
 	uint64_t samples, weight; /* totals without lost samples, once sealed */
+	bool is_derived;	  /* it counts another measure's samples again */
 };
 
 struct sm_label {

@@ -68,7 +68,8 @@ static void take_totals(struct sm_profile *profile, struct sm_measure *measure,
 {
 	const struct sm_column *counts = &profile->columns.items[measure->count_column];
 	const struct sm_column *weights = &profile->columns.items[measure->weight_column];
-	uint64_t *stats = profile->stats;
+	uint64_t ignored[SM_STAT_COUNT] = { 0 };
+	uint64_t *stats = measure->is_derived ? ignored : profile->stats;
 
 	for (size_t i = 0; i < counts->values.count; i++) {
 		struct frame_counts stack = by_stack[profile->samples.items[i].stack];

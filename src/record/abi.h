@@ -15,6 +15,8 @@ enum sm_record_type {
 	SM_RECORD_SAMPLE = 9,
 	SM_RECORD_MMAP2 = 10,
 	SM_RECORD_LOST_SAMPLES = 13,
+	SM_RECORD_SWITCH = 14,
+	SM_RECORD_SWITCH_CPU_WIDE = 15,
 	SM_RECORD_KSYMBOL = 17,
 	SM_RECORD_CGROUP = 19,
 	SM_RECORD_CALLCHAIN_DEFERRED = 22,
@@ -53,6 +55,7 @@ enum {
 	SM_MISC_MMAP_DATA = 1 << 13,
 	SM_MISC_COMM_EXEC = 1 << 13,
 	SM_MISC_FORK_SYNTHESIZED = 1 << 13,
+	SM_MISC_SWITCH_OUT = 1 << 13,
 	SM_MISC_MMAP_BUILD_ID = 1 << 14,
 	SM_MISC_BUILD_ID_SIZE = 1 << 15,
 	SM_MISC_LOST_BY_FILTER = 1 << 15,
@@ -116,6 +119,8 @@ enum sm_attr_flag {
 	SM_ATTR_EXCLUDE_CALLCHAIN_KERNEL = 21,
 	SM_ATTR_EXCLUDE_CALLCHAIN_USER = 22,
 	SM_ATTR_COMM_EXEC = 24,
+	SM_ATTR_USE_CLOCKID = 25,
+	SM_ATTR_CONTEXT_SWITCH = 26,
 	SM_ATTR_WRITE_BACKWARD = 27,
 };
 
@@ -131,7 +136,13 @@ enum sm_event_type {
 enum {
 	SM_SOFTWARE_CPU_CLOCK = 0,
 	SM_SOFTWARE_TASK_CLOCK = 1,
+	SM_SOFTWARE_CONTEXT_SWITCHES = 3,
+	SM_SOFTWARE_BPF_OUTPUT = 10,
 };
+
+/* `perf record --off-cpu` sums most samples up, and writes them last with made-up times. */
+#define SM_OFF_CPU_EVENT "offcpu-time"
+#define SM_OFF_CPU_FIRST_TIME (UINT64_MAX << 32)
 
 /* Entries of a call chain that say whose addresses follow. */
 #define SM_CONTEXT_HYPERVISOR ((uint64_t)-32)

@@ -1,5 +1,7 @@
 #include "record/event.h"
 
+#include <time.h>
+
 /* A big-endian compiler lays out bit fields from the top bit down. */
 static uint64_t read_flags(struct sm_cursor *attr)
 {
@@ -29,7 +31,9 @@ static struct sm_event read_attr(struct sm_cursor attr)
 	sm_cursor_take(&attr, 24); /* wake-up, breakpoint and further configuration */
 	event.branch_type = sm_cursor_u64(&attr);
 	event.user_regs_mask = sm_cursor_u64(&attr);
-	sm_cursor_take(&attr, 8); /* size of the stack copy, clock */
+	sm_cursor_u32(&attr); /* size of the stack copy */
+	event.on_monotonic_clock = sm_cursor_u32(&attr) == CLOCK_MONOTONIC &&
+				   sm_event_has(&event, SM_ATTR_USE_CLOCKID);
 	event.intr_regs_mask = sm_cursor_u64(&attr);
 	sm_cursor_u32(&attr); /* AUX watermark */
 	event.max_stack = sm_cursor_u16(&attr);

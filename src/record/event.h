@@ -16,6 +16,8 @@ struct sm_event {
 	uint64_t branch_type;
 	uint64_t user_regs_mask, intr_regs_mask;
 	uint16_t max_stack;
+	bool on_monotonic_clock;
+	bool is_off_cpu;     /* of `perf record --off-cpu`; known once it is named */
 	const char *name;    /* NULL until known */
 	const uint8_t *attr; /* as recorded */
 	size_t attr_size;

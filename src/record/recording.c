@@ -112,6 +112,9 @@ struct sm_error *sm_recording_name_events(struct sm_recording *recording)
 	sm_for_each(event, &recording->events) {
 		if (!event->name)
 			event->name = type_name(recording, event);
+		event->is_off_cpu = event->type == SM_TYPE_SOFTWARE &&
+				    event->config == SM_SOFTWARE_BPF_OUTPUT && event->name &&
+				    strcmp(event->name, SM_OFF_CPU_EVENT) == 0;
 		if (event->name && *event->name)
 			continue;
 		SM_AUTO_FREE char *name = sm_event_default_name(event);

@@ -101,13 +101,31 @@ static void read_stack_copy(struct sm_cursor *cur, struct sm_perf_sample *sample
 	sample->stack_is_full = size && valid == size;
 }
 
+/* Since perf 6.16, the BPF program of --off-cpu sends its own sample as the raw payload. */
+static void read_raw(struct sm_cursor *cur, struct sm_perf_sample *sample)
+{
+	struct sm_cursor raw = { .len = sm_cursor_u32(cur), .swap = cur->swap };
+	raw.data = sm_cursor_take(cur, raw.len);
+	if (cur->failed || !sample->id.event->is_off_cpu)
+		return;
+	sample->id.fields |= SM_SAMPLE_TID | SM_SAMPLE_CALLCHAIN | SM_SAMPLE_CGROUP;
+	sample->id.pid = sm_cursor_u32(&raw);
+	sample->id.tid = sm_cursor_u32(&raw);
+	sample->period = sm_cursor_u64(&raw);
+	sample->chain = take_words(&raw, sm_cursor_u64(&raw), 1);
+	sample->cgroup = sm_cursor_u64(&raw);
+	sample->ip = sample->chain.count > 1 ? sm_word(sample->chain, 1) : 0;
+	sample->mode = SM_MODE_USER;
+	cur->failed = raw.failed;
+}
+
 static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sample)
 {
 	const struct sm_event *event = sample->id.event;
 	uint64_t fields = event->fields, intr_abi;
 
 	if (fields & SM_SAMPLE_RAW)
-		sm_cursor_take(cur, sm_cursor_u32(cur));
+		read_raw(cur, sample);
 	if (fields & SM_SAMPLE_BRANCH_STACK)
 		sample->branches = read_branches(cur, event->branch_type);
 	if (fields & SM_SAMPLE_REGS_USER)
@@ -120,7 +138,8 @@ static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sampl
 	if (fields & SM_SAMPLE_REGS_INTR)
 		read_registers(cur, event->intr_regs_mask, &intr_abi);
 	optional(cur, fields & SM_SAMPLE_PHYS_ADDR);
-	sample->cgroup = optional(cur, fields & SM_SAMPLE_CGROUP);
+	uint64_t cgroup = optional(cur, fields & SM_SAMPLE_CGROUP);
+	sample->cgroup = sample->cgroup ? sample->cgroup : cgroup;
 	sample->data_page_size = optional(cur, fields & SM_SAMPLE_DATA_PAGE_SIZE);
 	sample->code_page_size = optional(cur, fields & SM_SAMPLE_CODE_PAGE_SIZE);
 	if (fields & SM_SAMPLE_AUX)
@@ -150,6 +169,10 @@ struct sm_error *sm_decode_sample(const struct sm_event *event, const struct sm_
 		ret->chain = take_words(&cur, sm_cursor_u64(&cur), 1);
 	if (fields & LATE_FIELDS)
 		read_late_fields(&cur, ret);
+	if (event->is_off_cpu && ret->id.time >= SM_OFF_CPU_FIRST_TIME) {
+		ret->id.time = 0;
+		ret->id.fields &= ~(uint64_t)(SM_SAMPLE_TIME | SM_SAMPLE_CPU);
+	}
 	return sm_record_check(record, &cur, "SAMPLE");
 }
 

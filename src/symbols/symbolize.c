@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "process/path.h"
 #include "symbols/binary_names.h"
+#include "symbols/jit_names.h"
 #include "symbols/kernel.h"
 #include "symbols/perf_map.h"
 #include "symbols/shortfalls.h"
@@ -43,7 +44,8 @@ static int compare_keys(const void *left, const void *right)
 /* The kernel comes first, because it tends to take the longest. */
 static uint64_t source_of(const struct symbolizer *self, uint32_t file)
 {
-	if (self->profile->files.items[file].key.kind == SM_FILE_ANONYMOUS)
+	enum sm_file_kind kind = self->profile->files.items[file].key.kind;
+	if (kind == SM_FILE_ANONYMOUS || kind == SM_FILE_JITDUMP)
 		return UINT64_C(1) << 32 | file;
 	return self->binaries->by_file.items[file];
 }
@@ -87,6 +89,8 @@ static struct sm_error *name_batch(void *context, struct sm_task task)
 		return sm_name_from_binary(binary, search, batch);
 	if (self->profile->files.items[file].key.kind == SM_FILE_ANONYMOUS)
 		return sm_name_from_perf_map(search, batch);
+	if (self->profile->files.items[file].key.kind == SM_FILE_JITDUMP)
+		return sm_name_from_jitdump(self->opts->symbols == SM_SYMBOLS_LINES, batch);
 	return sm_name_from_kernel(search, batch);
 }
 

@@ -13,7 +13,7 @@ BRANCH_ANY, BRANCH_CALL_STACK, BRANCH_HW_INDEX, BRANCH_COUNTERS = 1 << 3, 1 << 1
 FLAG_BITS = {
     "inherit": 1, "exclude_user": 4, "exclude_kernel": 5, "freq": 10, "sample_id_all": 18,
     "exclude_callchain_kernel": 21, "exclude_callchain_user": 22, "mmap2": 23, "comm_exec": 24,
-    "context_switch": 26, "write_backward": 27, "defer_callchain": 38, "defer_output": 39,
+    "use_clockid": 25, "context_switch": 26, "write_backward": 27, "defer_callchain": 38, "defer_output": 39,
 }
 KERNEL, USER, HYPERVISOR, GUEST_KERNEL, GUEST_USER = range(1, 6)
 IN_KERNEL, IN_USER, IN_USER_DEFERRED, IN_GUEST_KERNEL = (2**64 - n for n in (128, 512, 640, 2176))
@@ -43,6 +43,7 @@ class Event:
     user_regs: int = 0
     intr_regs: int = 0
     max_stack: int = 0
+    clock: int = None  # as with `perf record -k`; 1 is CLOCK_MONOTONIC
     ids: tuple = ()  # by default one, numbered from 100
 
 
@@ -211,9 +212,11 @@ class Recording:
             self.add(kind, part if kind == 81 else self.words(len(part)) + padded(part))
 
     def attr(self, event):
-        flags = sum(1 << (FLAG_BITS[flag] if self.order == "<" else 63 - FLAG_BITS[flag]) for flag in event.flags)
-        attr = self.pack("IIQQQQQ24xQQ8xQ4xH", event.type, self.attr_size, event.config, event.period, event.fields,
-                         event.read_fields, flags, event.branch_type, event.user_regs, event.intr_regs, event.max_stack)
+        names = event.flags if event.clock is None else {*event.flags, "use_clockid"}
+        flags = sum(1 << (FLAG_BITS[name] if self.order == "<" else 63 - FLAG_BITS[name]) for name in names)
+        attr = self.pack("IIQQQQQ24xQQ4xIQ4xH", event.type, self.attr_size, event.config, event.period, event.fields,
+                         event.read_fields, flags, event.branch_type, event.user_regs, event.clock or 0,
+                         event.intr_regs, event.max_stack)
         return attr.ljust(self.attr_size, b"\0")[:self.attr_size]
 
     def all_features(self):

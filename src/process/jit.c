@@ -1,0 +1,222 @@
+#include "process/jit.h"
+
+#include "base/file.h"
+#include "base/heap.h"
+#include "base/report.h"
+#include "base/text.h"
+#include "process/tasks.h"
+#include "record/jitdump.h"
+#include <unistd.h>
+
+enum {
+	MOST_EXTENTS_TO_CHECK = 64
+};
+
+struct position_of_code {
+	uint64_t key; /* its index */
+	uint64_t position;
+};
+
+struct pieces {
+	SM_VEC_FIELDS(struct sm_jit_piece);
+	SM_TABLE(struct position_of_code) positions;
+};
+
+static void free_pieces(struct pieces *pieces)
+{
+	sm_vec_free(pieces);
+	sm_table_free(&pieces->positions);
+}
+
+/* Under --symfs, where it was, or beside the recording. `fd` is -1 if it is nowhere. */
+static struct sm_error *find_dump(const struct sm_machine *machine, const struct sm_mmap *mmap,
+				  const char *path, int *fd, char **found_at)
+{
+	const char *symfs = machine->jit.symfs, *recording = machine->recording->name;
+	int folder_length = (int)(sm_base_name(recording) - recording);
+	struct stat status;
+
+	*fd = -1;
+	for (int place = !symfs; place < 3 && *fd < 0; place++) {
+		free(*found_at);
+		*found_at = place == 0	 ? sm_format("%s/%s", symfs, path)
+			    : place == 1 ? strdup(path)
+					 : sm_format("%.*s%s", folder_length, recording,
+						     sm_base_name(path));
+		SM_TRY_ALLOC(*found_at);
+		*fd = sm_open_regular(*found_at, &status);
+		/* A later process with the same pid may have written the one that is there now. */
+		if (*fd >= 0 && place == 1 && mmap->inode &&
+		    (uint32_t)mmap->inode != (uint32_t)status.st_ino) {
+			close(*fd);
+			*fd = -1;
+		}
+	}
+	return NULL;
+}
+
+static struct sm_error *read_pieces(struct sm_jitdump *dump, struct sm_jit_piece blank,
+				    struct pieces *ret)
+{
+	for (struct sm_jit_code code;;) {
+		SM_TRY(sm_jitdump_next(dump, &code));
+		if (!code.size)
+			return NULL;
+		struct position_of_code *known = sm_table_put(&ret->positions, &code.index);
+		SM_TRY_ALLOC(known);
+		known->position = code.moved ? known->position : code.position;
+		if (!known->position)
+			continue; /* a move of code that was never loaded */
+
+		struct sm_jit_piece piece = blank;
+		piece.when = (struct sm_instant){ code.time, ret->count };
+		piece.extent.start = code.address;
+		piece.extent.limit = code.address + code.size;
+		piece.extent.position = known->position;
+		SM_TRY_ALLOC(sm_vec_push(ret, piece));
+	}
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+	const struct sm_jit_piece *a = left, *b = right;
+	return a->extent.start != b->extent.start ? SM_COMPARE(a->extent.start, b->extent.start)
+						  : SM_COMPARE(a->when.ordinal, b->when.ordinal);
+}
+
+/* Without times, only code whose addresses were never used for other code can be named. */
+static size_t drop_overlapping(struct pieces *pieces)
+{
+	size_t kept = 0, count = pieces->count;
+	uint64_t reach = 0;
+	sm_vec_sort(pieces, compare_starts);
+	for (size_t i = 0; i < count; i++) {
+		struct sm_jit_piece piece = pieces->items[i];
+		bool alone =
+			piece.extent.start >= reach &&
+			(i + 1 == count || pieces->items[i + 1].extent.start >= piece.extent.limit);
+		reach = SM_MAX(reach, piece.extent.limit);
+		piece.when.time = 0;
+		if (alone)
+			pieces->items[kept++] = piece;
+	}
+	pieces->count = kept;
+	return count - kept;
+}
+
+static bool piece_before(const struct sm_jit_piece *a, const struct sm_jit_piece *b)
+{
+	return sm_instant_before(a->when, b->when);
+}
+
+static struct sm_error *queue_pieces(struct sm_machine *machine, struct sm_jitdump *dump,
+				     struct sm_jit_piece blank)
+{
+	const struct sm_events *events = &machine->recording->events;
+	const char *name = dump->source->name;
+	SM_GUARD(free_pieces) struct pieces pieces = { 0 };
+	SM_TRY(read_pieces(dump, blank, &pieces));
+	if (dump->damaged)
+		SM_TRY(sm_warn(
+			machine->jit.callbacks,
+			"%s is damaged, so the code after its first %zu pieces is left unnamed",
+			name, pieces.count));
+
+	bool same_clock = !dump->counts_cycles && !events->untimed && events->count &&
+			  events->items[0].on_monotonic_clock;
+	size_t dropped = same_clock ? 0 : drop_overlapping(&pieces);
+	if (dropped)
+		SM_TRY(sm_warn(
+			machine->jit.callbacks,
+			"%s: %zu pieces of code share their addresses and are left unnamed; `perf record -k mono` tells them apart by time",
+			name, dropped));
+	sm_for_each(piece, &pieces)
+		SM_TRY_ALLOC(sm_heap_push(&machine->jit.queue, *piece, piece_before));
+	return NULL;
+}
+
+struct sm_error *sm_jit_announce(struct sm_machine *machine, const struct sm_mmap *mmap,
+				 uint32_t image, struct sm_instant when)
+{
+	struct sm_profile *profile = machine->profile;
+	struct sm_file_key key = { .kind = SM_FILE_JITDUMP,
+				   .origin_plus_one = machine->catalog.origin + 1,
+				   .instance = image };
+	SM_TRY(sm_strings_intern(&profile->strings, mmap->path, &key.path));
+	if (sm_table_find(&profile->files, &key))
+		return NULL;
+	struct sm_file *file = sm_table_put(&profile->files, &key);
+	SM_TRY_ALLOC(file);
+	file->origin = machine->catalog.origin;
+
+	const char *path = sm_string_of(profile, key.path);
+	SM_AUTO_FREE char *found_at = NULL;
+	SM_GUARD(sm_jitdump_close) struct sm_jitdump dump = { .fd = -1 };
+	SM_TRY(find_dump(machine, mmap, path, &dump.fd, &found_at));
+	if (dump.fd < 0)
+		return sm_warn(machine->jit.callbacks,
+			       "the jitdump %s was not found; put it beside the recording", path);
+	SM_TRY(sm_jitdump_open(dump.fd, found_at, &dump));
+	if (!dump.source)
+		return sm_warn(machine->jit.callbacks,
+			       "%s is not a jitdump, so its code is left unnamed", found_at);
+
+	struct sm_jit_piece blank = { .pid = mmap->pid, .image = image };
+	SM_TRY(sm_intern(profile, found_at, &file->found_at));
+	SM_TRY(sm_profile_add_mapping(profile, sm_table_id(&profile->files, file), 0,
+				      dump.source->size, 0, &blank.extent.mapping));
+	SM_TRY(queue_pieces(machine, &dump, blank));
+	struct sm_task_state *process;
+	SM_TRY(sm_change_process(machine, mmap->pid, when, &process));
+	process->has_jitdump = true;
+	return sm_jit_advance(machine, when.time);
+}
+
+struct sm_error *sm_jit_advance(struct sm_machine *machine, uint64_t time)
+{
+	while (machine->jit.queue.count && machine->jit.queue.items[0].when.time <= time) {
+		struct sm_jit_piece piece = sm_heap_pop(&machine->jit.queue, piece_before);
+		if (piece.when.time > machine->now.time)
+			machine->now = (struct sm_instant){ piece.when.time, 0 };
+		const struct sm_task_state *current =
+			sm_history_at(&machine->history, piece.pid, machine->now);
+		if (!current || current->image != piece.image)
+			continue;
+		struct sm_task_state *process;
+		SM_TRY(sm_change_process(machine, piece.pid, machine->now, &process));
+		SM_TRY(sm_space_map(&machine->history.pool, &process->space, piece.extent));
+	}
+	return NULL;
+}
+
+static enum sm_file_kind kind_of(const struct sm_machine *machine, const struct sm_extent *extent)
+{
+	return extent ? sm_file_of(machine->profile, extent->mapping)->key.kind : SM_FILE_NONE;
+}
+
+static bool is_compiler_memory(const struct sm_machine *machine, struct sm_space space,
+			       uint64_t address)
+{
+	enum sm_file_kind kind = kind_of(machine, sm_space_find(space, address));
+	return kind == SM_FILE_ANONYMOUS || kind == SM_FILE_JITDUMP;
+}
+
+struct sm_error *sm_jit_map_around_code(struct sm_machine *machine, struct sm_space *space,
+					struct sm_extent memory)
+{
+	if (is_compiler_memory(machine, *space, memory.start) &&
+	    is_compiler_memory(machine, *space, memory.limit - 1))
+		return NULL;
+	for (uint64_t at = memory.start; at < memory.limit;) {
+		const struct sm_extent *next = sm_space_find_from(*space, at);
+		bool is_code = kind_of(machine, next) == SM_FILE_JITDUMP;
+		struct sm_extent gap = memory;
+		gap.start = gap.position = at;
+		gap.limit = next ? SM_MIN(is_code ? next->start : next->limit, memory.limit)
+				 : memory.limit;
+		at = next ? next->limit : memory.limit;
+		if (gap.start < gap.limit)
+			SM_TRY(sm_space_map(&machine->history.pool, space, gap));
+	}
+	return NULL;
+}

@@ -1,0 +1,49 @@
+/* jit-PID.dump, in which a JIT compiler logs each piece of code with its time, name and lines. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/source.h"
+#include "base/vec.h"
+
+struct sm_jitdump {
+	struct sm_source *source;
+	int fd;
+	bool swap;
+	bool counts_cycles;   /* its times are not those of CLOCK_MONOTONIC */
+	uint32_t line_offset; /* what its compiler adds to the addresses of lines */
+	uint64_t offset;
+	bool damaged; /* it ended at an entry that makes no sense; a cut one is usual */
+	struct sm_bytes entry, lines;
+	uint64_t lines_address;
+};
+
+/* A piece of code that was put at `address`, or moved there. */
+struct sm_jit_code {
+	uint64_t time, address, size;
+	uint64_t index; /* the same for a piece and its moves */
+	bool moved;
+	uint64_t old_address; /* if moved; the rest is set only if not */
+	uint64_t position;    /* of its bytes in the file */
+	const char *name;
+	struct sm_cursor lines; /* for sm_jit_next_line() */
+};
+
+struct sm_jit_line {
+	uint64_t offset; /* in the code, from which on it holds */
+	uint32_t number;
+	const char *source;
+};
+
+/* Whether a mapping's path is that of a jitdump, which its process maps to announce it. */
+bool sm_is_jitdump_path(const char *path);
+
+/* Takes `fd` over. Close `ret` in any case; its `source` is NULL if the file is no jitdump. */
+struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *ret);
+void sm_jitdump_close(struct sm_jitdump *dump);
+
+/* What `ret` points to lasts until the next call. Its size is 0 at the end. */
+struct sm_error *sm_jitdump_next(struct sm_jitdump *dump, struct sm_jit_code *ret);
+
+/* `line` starts as zeros and is then passed in again. False at the end. */
+bool sm_jit_next_line(const struct sm_jitdump *dump, struct sm_jit_code *code,
+		      struct sm_jit_line *line);

@@ -1,0 +1,15 @@
+// Spends its time in lines 4 and 5, which the tests know.
+function hot(count) {
+  let sum = 0;
+  for (let i = 0; i < count; i++)
+    sum += (i * i) & 7;
+  return sum;
+}
+
+function driver() {
+  let total = 0;
+  while (process.cpuUsage().user < 500000) total += hot(1000000);
+  return total;
+}
+
+driver();
