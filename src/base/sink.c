@@ -36,9 +36,11 @@ struct sm_error *sm_sink_open(const char *path, struct sm_sink *ret)
 	*ret = sm_sink_of_fd(-1, path);
 	struct stat old;
 	bool exists = stat(path, &old) == 0;
-	if (exists && !S_ISREG(old.st_mode)) {
+	/* Whoever made an empty file may hold it open for the result, as pprof does. */
+	if (exists && (!S_ISREG(old.st_mode) || !old.st_size)) {
 		ret->fd = open(path, O_WRONLY | O_CLOEXEC);
 		ret->owns_fd = ret->fd >= 0;
+		ret->fills_empty_file = ret->owns_fd && S_ISREG(old.st_mode);
 		return ret->owns_fd ? NULL : sm_error_system(path, "write");
 	}
 
@@ -77,6 +79,7 @@ struct sm_error *sm_sink_commit(struct sm_sink *sink)
 	if (close(sink->fd) || (sink->temporary && rename(sink->temporary, sink->target)))
 		return sm_error_system(sink->name, "write");
 	free(sm_take(sink->temporary));
+	sink->fills_empty_file = false;
 	return NULL;
 }
 
@@ -84,6 +87,8 @@ void sm_sink_close(struct sm_sink *sink)
 {
 	if (sink->owns_fd)
 		close(sink->fd);
+	while (sink->fills_empty_file && truncate(sink->name, 0) && errno == EINTR)
+		continue;
 	if (sink->temporary)
 		unlink(sink->temporary);
 	free(sink->temporary);

@@ -7,6 +7,7 @@ struct sm_sink {
 	const char *name; /* borrowed */
 	int fd;
 	bool owns_fd;
+	bool fills_empty_file;
 	char *temporary, *target; /* NULL when writing straight to a descriptor or device */
 };
 
