@@ -79,6 +79,12 @@ static bool same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static bool leads_to(const char *path, const struct stat *file)
+{
+	struct stat status;
+	return path && stat(path, &status) == 0 && same_file(&status, file);
+}
+
 static bool is_input(const struct request *request, const char *path)
 {
 	struct stat output, folder = { 0 }, input;
@@ -89,8 +95,8 @@ static bool is_input(const struct request *request, const char *path)
 	/* The files of a `perf record --threads` folder are inputs too. */
 	if (realpath(path, real) && strncmp(strrchr(real, '/'), "/data", 5) == 0)
 		stat(dirname(real), &folder);
-	if (request->convert.kallsyms && stat(request->convert.kallsyms, &input) == 0 &&
-	    same_file(&input, &output))
+	if (leads_to(request->convert.kallsyms, &output) ||
+	    leads_to(request->convert.vmlinux, &output))
 		return true;
 	for (size_t i = 0; i < request->input_count; i++) {
 		const struct sm_input *source = &request->inputs[i];
