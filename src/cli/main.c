@@ -48,8 +48,8 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	if (strcmp(argv[1], "--version") == 0) {
-		printf("stackmill %s\n", sm_version());
-		return EXIT_DONE;
+		bool written = printf("stackmill %s\n", sm_version()) > 0 && fflush(stdout) == 0;
+		return written ? EXIT_DONE : EXIT_FAILED;
 	}
 	if (strcmp(argv[1], "help") == 0 && argc > 2 && find_command(argv[2]))
 		return find_command(argv[2])->run(2, (char *[]){ argv[2], "--help", NULL });
