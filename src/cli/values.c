@@ -74,9 +74,11 @@ bool add_word(const char *word, const char *const **list)
 
 bool parse_words(char *text, const char *const **list)
 {
+	/* Checked before it is cut up, because the caller quotes a bad value. */
+	if (!*text || *text == ',' || text[strlen(text) - 1] == ',' || strstr(text, ",,"))
+		return false;
 	for (const char *word; (word = strsep(&text, ","));)
-		if (!add_word(word, list))
-			return false;
+		add_word(word, list);
 	return true;
 }
 
