@@ -37,6 +37,8 @@ struct sm_error *sm_value_view_init(const struct sm_profile *profile, const char
 				    enum sm_weight weight, struct sm_value_view *ret)
 {
 	*ret = (struct sm_value_view){ 0 };
+	if ((unsigned)weight > SM_WEIGHT_SAMPLES)
+		return sm_error_usage("%d is not a kind of weight", weight);
 	enum match best = NO_MATCH;
 	sm_for_each(measure, &profile->measures) {
 		enum match found = match(profile, measure, event);
