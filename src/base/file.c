@@ -69,12 +69,10 @@ char *sm_next_line(struct sm_bytes *text, size_t *position)
 	if (*position >= text->count)
 		return NULL;
 	char *line = (char *)text->items + *position;
-	char *end = memchr(line, '\n', text->count - *position);
-	if (!end)
-		end = (char *)text->items + text->count;
-	*position = (size_t)(end - (char *)text->items) + 1;
+	char *end = line + strcspn(line, "\r\n");
+	*position += (size_t)(end - line) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
 
-	while (end > line && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
+	while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
 		end--;
 	*end = '\0';
 	return sm_starts_with(line, byte_order_mark) ? line + strlen(byte_order_mark) : line;
