@@ -76,7 +76,7 @@ def test_attached_to_a_threaded_process(workers):
 
 
 def test_pipe_mode(workers):
-    perf_record("--", "true")
+    perf_record("--", "true")  # skips where perf cannot record
     data = subprocess.run(["perf", "record", "--no-bpf-event", "-e", "cpu-clock", *SAMPLING, "-o", "-", workers],
                           capture_output=True, check=True).stdout
     Path("piped.data").write_bytes(data)

@@ -32,7 +32,7 @@ def tool(*command, **options):
 
 def perf_record(*arguments, output="perf.data"):
     """Records with the CPU clock, unless `arguments` name events. Put "--" before the program."""
-    probe = ["perf", "record", "-e", "cpu-clock", "--no-buildid", "--no-bpf-event", "-o", "/dev/null", "true"]
+    probe = ["perf", "record", "-g", "-e", "cpu-clock", "--no-buildid", "--no-bpf-event", "-o", "/dev/null", "true"]
     if not hasattr(perf_record, "works"):
         perf_record.works = shutil.which("perf") and subprocess.run(probe, capture_output=True).returncode == 0
     if not perf_record.works:
