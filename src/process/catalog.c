@@ -122,6 +122,7 @@ struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mma
 		known->build_id = own_id;
 
 	struct sm_file file = { .key.path = known->key,
+				.pid = mmap->pid,
 				.inode = mmap->inode,
 				.inode_generation = mmap->inode_generation };
 	file.key.kind = sm_kind_of_path(sm_string_of(catalog->profile, known->key), in_kernel);
@@ -132,7 +133,6 @@ struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mma
 	switch (file.key.kind) {
 	case SM_FILE_ANONYMOUS:
 		file.key.instance = image;
-		file.pid = mmap->pid;
 		break;
 	case SM_FILE_VDSO:
 		/* A 32-bit process has another vDSO under the same name. */

@@ -36,7 +36,7 @@ struct sm_file {
 		uint64_t instance;	  /* separates files that agree in all of the above */
 	} key;
 	uint32_t origin;		  /* the first that had it */
-	uint32_t pid;			  /* that mapped it, if anonymous */
+	uint32_t pid;			  /* the first that mapped it */
 	uint64_t inode, inode_generation; /* 0 if not recorded */
 	/* Several files had this path while recording, and the build id may be another one's. */
 	bool contested;
