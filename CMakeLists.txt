@@ -29,6 +29,8 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash)
+# Only its header: the library is loaded when a server is set.
+pkg_check_modules(DEBUGINFOD REQUIRED libdebuginfod)
 find_library(IBERTY iberty REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 
@@ -53,7 +55,7 @@ add_library(objects OBJECT ${library_sources})
 target_include_directories(objects PUBLIC include src)
 target_include_directories(objects SYSTEM PUBLIC ${generated})
 target_compile_definitions(objects PRIVATE SM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES ${IBERTY} Threads::Threads)
+target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(libstackmill SHARED)
 target_link_libraries(libstackmill PRIVATE objects)

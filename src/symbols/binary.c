@@ -2,20 +2,35 @@
 
 void sm_binary_close(struct sm_binary *binary)
 {
+	if (binary->dwarf != binary->code && binary->dwarf != binary->debug)
+		sm_elf_close(binary->dwarf);
 	if (binary->debug != binary->code)
 		sm_elf_close(binary->debug);
 	sm_elf_close(binary->code);
-	binary->code = binary->debug = NULL;
+	binary->code = binary->debug = binary->dwarf = NULL;
+}
+
+void sm_binary_free(struct sm_binary *binary)
+{
+	sm_binary_close(binary);
+	sm_vec_free(&binary->places);
+	sm_arena_free(&binary->arena);
+	free(binary->rejection);
+}
+
+struct sm_error *sm_binary_add_place(struct sm_binary *binary, struct sm_place place, char *path)
+{
+	place.path = path ? sm_arena_string(&binary->arena, sm_text_of(path)) : NULL;
+	free(path);
+	SM_TRY_ALLOC(place.path && sm_vec_push(&binary->places, place));
+	return NULL;
 }
 
 void sm_binaries_free(struct sm_binaries *binaries)
 {
 	sm_for_each(entry, &binaries->entries) {
-		if (!entry->binary)
-			continue;
-		sm_binary_close(entry->binary);
-		sm_vec_free(&entry->binary->places);
-		free(entry->binary->rejection);
+		if (entry->binary)
+			sm_binary_free(entry->binary);
 		free(entry->binary);
 	}
 	sm_table_free(&binaries->entries);
@@ -28,6 +43,7 @@ static struct sm_error *add_place(const struct sm_binaries *binaries, struct sm_
 	const struct sm_origin *origin = &profile->origins.items[file->origin];
 	struct sm_place place = {
 		.path = sm_string_of(profile, file->key.path),
+		.pid = file->pid,
 		.inode = file->inode,
 		.inode_generation = file->inode_generation,
 		.recorded_by = origin->modified,
@@ -53,6 +69,7 @@ static struct sm_error *assign_binary(struct sm_binaries *binaries,
 	if (!entry->binary) {
 		SM_TRY_ALLOC(entry->binary = malloc(sizeof(*entry->binary)));
 		*entry->binary = (struct sm_binary){
+			.name = sm_string_of(profile, file->key.path),
 			.build_id = sm_string_of(profile, file->key.build_id),
 			.contested = file->contested,
 			.is_vdso = is_vdso,

@@ -8,23 +8,35 @@
 /* One path under which a binary was recorded, and what can vouch for the file that is there now. */
 struct sm_place {
 	const char *path;
+	uint32_t pid; /* that mapped it, or 0 */
 	uint64_t inode, inode_generation;
 	int64_t recorded_by; /* seconds since 1970, or 0 */
 	bool same_kernel;    /* as the one running here */
 	bool foreign;	     /* known not to be; a recording may not say */
 };
 
+enum sm_binary_role {
+	SM_BINARY_PROGRAM, /* or library */
+	SM_BINARY_KERNEL,
+	SM_BINARY_MODULE,
+	SM_BINARY_DWZ, /* DWARF that several binaries share */
+};
+
 struct sm_binary {
+	enum sm_binary_role role;
+	const char *name;     /* for messages: the first path that it was recorded under */
 	const char *build_id; /* empty if none was recorded */
 	bool contested;	      /* see struct sm_file */
 	bool is_vdso, is_32_bit_vdso;
 	SM_VEC(struct sm_place) places;
+	struct sm_arena arena; /* for those of its strings that are not the profile's */
 
-	/* What the search found: either may be NULL, and they may be the same. */
+	/* What the search found: any may be NULL, and they may be the same. */
 	bool searched;
 	struct sm_elf *code;  /* has the bytes that ran */
 	struct sm_elf *debug; /* has the most symbols */
-	char *rejection;      /* why the first file that was there could not be used, or NULL */
+	struct sm_elf *dwarf; /* has lines; looked for only if they are wanted */
+	char *rejection;      /* why the first file that might have filled a gap was not used */
 };
 
 struct sm_binary_entry {
@@ -55,3 +67,9 @@ static inline struct sm_binary *sm_binary_of(const struct sm_binaries *binaries,
 
 /* Closes its files, once nothing needs them any more. */
 void sm_binary_close(struct sm_binary *binary);
+
+/* Closes it, and frees all but the struct itself. */
+void sm_binary_free(struct sm_binary *binary);
+
+/* Adds `place` with a path that was not recorded. Takes over `path`, NULL if memory ran out. */
+struct sm_error *sm_binary_add_place(struct sm_binary *binary, struct sm_place place, char *path);

@@ -3,6 +3,7 @@
 #include "symbols/elf_symbols.h"
 #include "symbols/finder.h"
 #include "symbols/plt.h"
+#include "symbols/sites.h"
 
 struct tables {
 	struct sm_symbol_table functions, stubs;
@@ -15,27 +16,26 @@ static void free_tables(struct tables *tables)
 	sm_vec_free(&tables->stubs);
 }
 
-static struct sm_error *name_address(const struct sm_binary *binary, struct tables *tables,
-				     uint32_t location, uint64_t address, struct sm_names *names)
+/* Stubs have no lines, so they are named at once; all else joins `sites`. */
+static struct sm_error *look_up(const struct sm_binary *binary, struct tables *tables,
+				struct sm_site site, struct sm_sites *sites, struct sm_names *names)
 {
-	const struct sm_symbol *symbol = sm_symbol_table_find(&tables->functions, address);
-	if (symbol && !symbol->unsized)
-		return sm_names_add(names, location, symbol->name, "");
-
-	if (binary->code && !tables->stubs_were_read)
-		SM_TRY(sm_elf_read_plt(binary->code, &tables->functions, &tables->stubs));
-	tables->stubs_were_read = true;
-	const struct sm_symbol *stub = sm_symbol_table_find(&tables->stubs, address);
-	if (stub)
-		return sm_names_add(names, location, stub->name, "@plt");
-	if (symbol)
-		return sm_names_add(names, location, symbol->name, "");
-	if (!binary->debug && !binary->is_vdso)
-		names->shortfall = SM_SHORTFALL_STRIPPED;
+	const struct sm_symbol *symbol = sm_symbol_table_find(&tables->functions, site.address);
+	if (!symbol || symbol->unsized) {
+		if (binary->code && !tables->stubs_were_read)
+			SM_TRY(sm_elf_read_plt(binary->code, &tables->functions, &tables->stubs));
+		tables->stubs_were_read = true;
+		const struct sm_symbol *stub = sm_symbol_table_find(&tables->stubs, site.address);
+		if (stub)
+			return sm_names_add(names, site.location, stub->name, "@plt");
+	}
+	site.symbol = symbol ? symbol->name : NULL;
+	SM_TRY_ALLOC(sm_vec_push(sites, site));
 	return NULL;
 }
 
-static struct sm_error *name_all(const struct sm_binary *binary, struct sm_names *names)
+static struct sm_error *name_all(const struct sm_binary *binary, const struct sm_search *search,
+				 struct sm_names *names)
 {
 	const struct sm_profile *profile = names->profile;
 	const struct sm_elf *layout = binary->code ? binary->code : binary->debug;
@@ -44,13 +44,18 @@ static struct sm_error *name_all(const struct sm_binary *binary, struct sm_names
 	SM_TRY(sm_elf_add_symbols(binary->code, SHT_DYNSYM, &tables.functions));
 	sm_symbol_table_finish(&tables.functions);
 
+	SM_AUTO_VEC struct sm_sites sites = { 0 };
 	for (size_t i = 0; i < names->count; i++) {
-		const struct sm_location *location = &profile->locations.items[names->locations[i]];
-		uint64_t address;
+		struct sm_site site = { .location = names->locations[i] };
+		const struct sm_location *location = &profile->locations.items[site.location];
 		if (sm_elf_address(layout, &profile->mappings.items[location->mapping].key,
-				   location->key.position, &address))
-			SM_TRY(name_address(binary, &tables, names->locations[i], address, names));
+				   location->key.position, &site.address))
+			SM_TRY(look_up(binary, &tables, site, &sites, names));
 	}
+	SM_TRY(sm_name_sites(binary, search, &sites, names));
+	sm_for_each(site, &sites)
+		if (!site->named && !binary->debug && !binary->is_vdso)
+			names->shortfall = SM_SHORTFALL_STRIPPED;
 	return NULL;
 }
 
@@ -59,14 +64,15 @@ struct sm_error *sm_name_from_binary(struct sm_binary *binary, const struct sm_s
 {
 	SM_TRY(sm_binary_find(binary, search));
 	if (binary->code || binary->debug)
-		SM_TRY(name_all(binary, names));
+		SM_TRY(name_all(binary, search, names));
 	else
 		names->shortfall = SM_SHORTFALL_MISSING;
+	bool lacks_lines = search->symbols == SM_SYMBOLS_LINES && binary->code && !binary->dwarf;
 	sm_binary_close(binary);
 
-	if (!names->shortfall || !binary->rejection)
+	if (!binary->rejection || (!names->shortfall && !lacks_lines))
 		return NULL;
+	const char *loss = names->shortfall ? "are left unnamed" : "have no lines";
 	names->shortfall = SM_SHORTFALL_NONE;
-	return sm_names_warn(names, "frames of %s are left unnamed: %s",
-			     binary->places.items[0].path, binary->rejection);
+	return sm_names_warn(names, "frames of %s %s: %s", binary->name, loss, binary->rejection);
 }

@@ -1,11 +1,11 @@
 #include "symbols/elf_file.h"
 
-#include "base/cursor.h"
 #include "base/file.h"
 #include "base/text.h"
 #include <elfutils/libdwelf.h>
 #include <linux/fs.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -119,19 +119,42 @@ void sm_build_id_from_notes(const uint8_t *notes, size_t size, char *ret)
 	}
 }
 
-Elf_Scn *sm_elf_section(const struct sm_elf *file, const char *name, GElf_Shdr *header)
+char *sm_elf_folder(const struct sm_elf *file)
+{
+	SM_AUTO_FREE char *resolved = realpath(file->path, NULL);
+	const char *path = resolved ? resolved : file->path, *slash = strrchr(path, '/');
+	return slash ? strndup(path, (size_t)(slash - path)) : strdup(".");
+}
+
+char *sm_path_from(const char *folder, const char *path)
+{
+	return *path == '/' ? strdup(path) : sm_format("%s/%s", folder, path);
+}
+
+const char *sm_elf_section_name(const struct sm_elf *file, const GElf_Shdr *header)
 {
 	size_t names;
-	if (!file || elf_getshdrstrndx(file->elf, &names))
-		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-		if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
-			continue;
-		const char *found = elf_strptr(file->elf, names, header->sh_name);
-		if (found && strcmp(found, name) == 0)
+	const char *name = elf_getshdrstrndx(file->elf, &names)
+				   ? NULL
+				   : elf_strptr(file->elf, names, header->sh_name);
+	return name ? name : "";
+}
+
+Elf_Scn *sm_elf_section(const struct sm_elf *file, const char *name, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; file && (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+		    strcmp(sm_elf_section_name(file, header), name) == 0)
 			return section;
-	}
 	return NULL;
+}
+
+Elf_Scn *sm_elf_debug_section(const struct sm_elf *file, const char *name, GElf_Shdr *header)
+{
+	char old_name[32];
+	snprintf(old_name, sizeof(old_name), ".z%s", name + 1);
+	Elf_Scn *section = sm_elf_section(file, name, header);
+	return section ? section : sm_elf_section(file, old_name, header);
 }
 
 Elf_Scn *sm_elf_section_of_type(const struct sm_elf *file, uint32_t type, GElf_Shdr *header)

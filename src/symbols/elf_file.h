@@ -1,6 +1,7 @@
 /* One open ELF file. A handle is for one thread at a time. */
 #pragma once
 
+#include "base/cursor.h"
 #include "base/error.h"
 #include "profile/code.h"
 #include "record/abi.h"
@@ -44,9 +45,28 @@ bool sm_build_ids_equal(const char *a, const char *b);
 /* Finds the build id among ELF notes, and leaves `ret` alone if there is none. */
 void sm_build_id_from_notes(const uint8_t *notes, size_t size, char *ret);
 
+static inline bool sm_elf_is_swapped(const struct sm_elf *file)
+{
+	return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != SM_HOST_IS_BIG_ENDIAN;
+}
+
+static inline bool sm_is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_ino && a->st_ino == b->st_ino && a->st_dev == b->st_dev;
+}
+
+/* These two return a path to free, or NULL without memory. The folder has its links resolved. */
+char *sm_elf_folder(const struct sm_elf *file);
+char *sm_path_from(const char *folder, const char *path); /* which may be absolute */
+
+/* Empty if it cannot be read. */
+const char *sm_elf_section_name(const struct sm_elf *file, const GElf_Shdr *header);
+
 /* These give NULL if there is no such section with contents. `file` may be NULL. */
 Elf_Scn *sm_elf_section(const struct sm_elf *file, const char *name, GElf_Shdr *header);
 Elf_Scn *sm_elf_section_of_type(const struct sm_elf *file, uint32_t type, GElf_Shdr *header);
+/* Also finds .debug_info under its older compressed name, .zdebug_info. */
+Elf_Scn *sm_elf_debug_section(const struct sm_elf *file, const char *name, GElf_Shdr *header);
 
 /* The address that symbols and debug information use for a position in a mapping of the file. */
 bool sm_elf_address(const struct sm_elf *file, const struct sm_mapping_key *mapping,

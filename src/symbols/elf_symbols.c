@@ -44,6 +44,8 @@ struct sm_error *sm_elf_add_symbols(const struct sm_elf *file, uint32_t section_
 					    .name = name,
 					    .rank = rank_of(&entry),
 					    .unsized = !entry.st_size };
+		if (file->header.e_type == ET_REL)
+			symbol.start += home.sh_addr;
 		if (file->header.e_machine == EM_ARM)
 			symbol.start &= ~UINT64_C(1); /* the Thumb bit */
 		symbol.end =

@@ -1,96 +1,21 @@
 #include "symbols/finder.h"
 
 #include "base/text.h"
+#include "symbols/candidate.h"
+#include "symbols/compressed.h"
 #include "symbols/vdso.h"
+#include <elfutils/libdwelf.h>
+#include <inttypes.h>
+#include <stdio.h>
 
-struct finder {
-	struct sm_binary *binary;
-	const struct sm_search *search;
-	char build_id[2 * SM_BUILD_ID_SIZE + 1]; /* the recorded one, else that of the code found */
-};
+#define DEBUG_FOLDER "/usr/lib/debug"
 
-static bool has_symbols(const struct sm_elf *file)
+static const struct sm_lead as_binary = { 0 }, as_debug_file = { .is_debug_file = true };
+
+/* A contested build id counts only once the file at the recorded path has confirmed it. */
+static bool can_go_by_id(const struct sm_finder *finder)
 {
-	GElf_Shdr header;
-	return sm_elf_section_of_type(file, SHT_SYMTAB, &header);
-}
-
-static bool is_complete(const struct finder *finder)
-{
-	return finder->binary->code && finder->binary->debug;
-}
-
-SM_PRINTF(2, 3) static struct sm_error *reject(struct finder *finder, const char *format, ...)
-{
-	if (finder->binary->rejection)
-		return NULL;
-	va_list args;
-	va_start(args, format);
-	finder->binary->rejection = sm_vformat(format, args);
-	va_end(args);
-	SM_TRY_ALLOC(finder->binary->rejection);
-	return NULL;
-}
-
-/* Takes over a file that is known to be the right one, and keeps it for what it adds. */
-static void keep(struct finder *finder, struct sm_elf *file)
-{
-	struct sm_binary *binary = finder->binary;
-	if (!binary->code && file->has_code) {
-		binary->code = file;
-		memcpy(finder->build_id, file->build_id, sizeof(finder->build_id));
-	}
-	if (!binary->debug && has_symbols(file))
-		binary->debug = file;
-	if (binary->code != file && binary->debug != file)
-		sm_elf_close(file);
-}
-
-/* Without a build id to go by, the file at the recorded path must be the very one that ran. */
-static const char *doubt_about(const struct sm_elf *file, const struct sm_place *place)
-{
-	/* An overlay file system may put its layer in the upper half of an inode's number. */
-	if (place->inode && (uint32_t)place->inode != (uint32_t)file->status.st_ino)
-		return "is another file than the one recorded";
-	if (place->inode_generation && file->inode_generation &&
-	    (uint32_t)place->inode_generation != file->inode_generation)
-		return "was replaced";
-	if (place->recorded_by && file->status.st_mtime > place->recorded_by)
-		return "has changed since the recording";
-	return !place->inode && place->foreign ? "was recorded on another system" : NULL;
-}
-
-/* Takes over `path`. `place` is NULL for a path that the user or a build id vouches for. */
-static struct sm_error *try_path(struct finder *finder, char *path, const struct sm_place *place)
-{
-	SM_AUTO_FREE char *owned_path = path;
-	SM_GUARD(sm_elf_close_at) struct sm_elf *file = NULL;
-	enum sm_elf_outcome outcome;
-	SM_TRY_ALLOC(owned_path);
-	if (is_complete(finder))
-		return NULL;
-	SM_TRY(sm_elf_open(path, &outcome, &file));
-	if (!file)
-		return outcome == SM_ELF_DAMAGED
-			       ? reject(finder, "%s is damaged, or is not an ELF file", path)
-			       : NULL;
-
-	const char *wanted = finder->build_id;
-	if (*wanted && !sm_build_ids_equal(wanted, file->build_id))
-		return reject(finder, "%s has build id %s, but %s was recorded", path,
-			      *file->build_id ? file->build_id : "(none)", wanted);
-	if (!*wanted && finder->binary->code)
-		return NULL; /* nothing could show that the two belong together */
-	const char *doubt =
-		place && (!*wanted || finder->binary->contested) ? doubt_about(file, place) : NULL;
-	if (doubt)
-		return reject(
-			finder,
-			"%s %s, and no build id can tell whether it is the same program (--symfs / trusts it)",
-			path, doubt);
-	if (!finder->binary->is_32_bit_vdso || file->header.e_ident[EI_CLASS] == ELFCLASS32)
-		keep(finder, sm_take(file));
-	return NULL;
+	return *finder->build_id && (!finder->binary->contested || finder->binary->code);
 }
 
 static int length_without_deleted(const char *path)
@@ -99,48 +24,61 @@ static int length_without_deleted(const char *path)
 	return (int)(strlen(path) - (sm_ends_with(path, mark) ? strlen(mark) : 0));
 }
 
-static struct sm_error *try_symfs(struct finder *finder)
+static char *path_under(const char *root, const char *path)
+{
+	path += *path == '/';
+	return sm_format("%s/%.*s", root, length_without_deleted(path), path);
+}
+
+static struct sm_error *try_vmlinux(struct sm_finder *finder)
+{
+	if (finder->binary->role != SM_BINARY_KERNEL || !finder->search->vmlinux)
+		return NULL;
+	return sm_finder_try(finder, strdup(finder->search->vmlinux), as_binary);
+}
+
+static struct sm_error *try_symdirs(struct sm_finder *finder)
+{
+	const struct sm_binary *binary = finder->binary;
+	SM_AUTO_VEC struct sm_paths paths = { 0 };
+	if (finder->search->symdirs && can_go_by_id(finder))
+		SM_TRY(sm_symdirs_find(finder->search->symdirs, finder->build_id,
+				       binary->role == SM_BINARY_MODULE ? binary->name : NULL,
+				       &paths));
+	sm_for_each(path, &paths)
+		SM_TRY(sm_finder_try(finder, strdup(*path), as_binary));
+	return NULL;
+}
+
+static struct sm_error *try_symfs(struct sm_finder *finder)
 {
 	const char *symfs = finder->search->symfs;
+	if (!symfs)
+		return NULL;
 	sm_for_each(place, &finder->binary->places) {
-		const char *path = place->path, *name = sm_base_name(path);
-		SM_TRY(try_path(finder,
-				sm_format("%s/%.*s", symfs, length_without_deleted(path),
-					  path + (*path == '/')),
-				NULL));
+		SM_TRY(sm_finder_try(finder, path_under(symfs, place->path), as_binary));
 		if (*finder->build_id)
-			SM_TRY(try_path(
-				finder,
-				sm_format("%s/%.*s", symfs, length_without_deleted(name), name),
-				NULL));
+			SM_TRY(sm_finder_try(finder, path_under(symfs, sm_base_name(place->path)),
+					     as_binary));
 	}
 	return NULL;
 }
 
-static struct sm_error *try_perf_cache(struct finder *finder)
+static struct sm_error *try_perf_cache(struct sm_finder *finder)
 {
 	/* Before perf 4.8 the entry was the file itself. */
 	static const char *const entries[] = { "/elf", "/vdso", "/debug", "" };
 
+	const char *cache = finder->search->perf_cache;
+	if (!cache || !can_go_by_id(finder))
+		return NULL;
 	for (size_t i = 0; i < SM_COUNT_OF(entries); i++)
-		SM_TRY(try_path(
-			finder,
-			sm_build_id_path(finder->search->perf_cache, finder->build_id, entries[i]),
-			NULL));
+		SM_TRY(sm_finder_try(finder, sm_build_id_path(cache, finder->build_id, entries[i]),
+				     strcmp(entries[i], "/debug") ? as_binary : as_debug_file));
 	return NULL;
 }
 
-static struct sm_error *try_recorded_paths(struct finder *finder)
-{
-	sm_for_each(place, &finder->binary->places)
-		if (place->path[0] == '/')
-			SM_TRY(try_path(finder,
-					strndup(place->path, length_without_deleted(place->path)),
-					place));
-	return NULL;
-}
-
-static struct sm_error *try_own_vdso(struct finder *finder)
+static struct sm_error *try_own_vdso(struct sm_finder *finder)
 {
 	const struct sm_binary *binary = finder->binary;
 	SM_GUARD(sm_elf_close_at) struct sm_elf *file = NULL;
@@ -149,36 +87,176 @@ static struct sm_error *try_own_vdso(struct finder *finder)
 		return NULL;
 	if (*finder->build_id ? sm_build_ids_equal(finder->build_id, file->build_id)
 			      : binary->places.items[0].same_kernel)
-		keep(finder, sm_take(file));
+		sm_finder_keep(finder, sm_take(file));
 	return NULL;
 }
 
-static struct sm_error *try_debug_folder(struct finder *finder, const char *root)
+typedef struct sm_error *step_in_tree(struct sm_finder *finder, const char *root,
+				      const struct sm_place *place);
+
+/* In this machine's tree, and then in that of the process, which may be in a container. */
+static struct sm_error *try_live_trees(struct sm_finder *finder, step_in_tree *step)
 {
-	SM_AUTO_FREE char *folder = sm_format("%s/usr/lib/debug", root);
+	sm_for_each(place, &finder->binary->places) {
+		char root[sizeof("/proc/4294967295/root")];
+		snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", place->pid);
+		SM_TRY(step(finder, "", place));
+		/* The pid may be another process's by now, so a path alone proves nothing. */
+		if (place->pid && !place->foreign && (*finder->build_id || place->inode))
+			SM_TRY(step(finder, root, place));
+	}
+	return NULL;
+}
+
+static struct sm_error *try_all_trees(struct sm_finder *finder, step_in_tree *step)
+{
+	if (finder->search->symfs)
+		sm_for_each(place, &finder->binary->places)
+			SM_TRY(step(finder, finder->search->symfs, place));
+	return try_live_trees(finder, step);
+}
+
+static struct sm_error *try_recorded_path_in(struct sm_finder *finder, const char *root,
+					     const struct sm_place *place)
+{
+	if (place->path[0] != '/')
+		return NULL;
+	return sm_finder_try(finder, path_under(root, place->path),
+			     (struct sm_lead){ .place = place });
+}
+
+static struct sm_error *try_recorded_paths(struct sm_finder *finder)
+{
+	return finder->binary->is_vdso ? try_own_vdso(finder)
+				       : try_live_trees(finder, try_recorded_path_in);
+}
+
+/* The id that only the file itself could tell may lead to more in the places that came first. */
+static struct sm_error *try_learnt_id(struct sm_finder *finder)
+{
+	if (*finder->binary->build_id && !finder->binary->contested)
+		return NULL;
+	SM_TRY(try_symdirs(finder));
+	return try_perf_cache(finder);
+}
+
+static struct sm_error *try_debug_folder_in(struct sm_finder *finder, const char *root,
+					    const struct sm_place *place)
+{
+	(void)place;
+	SM_AUTO_FREE char *folder = sm_format("%s" DEBUG_FOLDER, root);
 	SM_TRY_ALLOC(folder);
-	return try_path(finder, sm_build_id_path(folder, finder->build_id, ".debug"), NULL);
+	return sm_finder_try(finder, sm_build_id_path(folder, finder->build_id, ".debug"),
+			     as_debug_file);
+}
+
+static struct sm_error *try_debug_folders(struct sm_finder *finder)
+{
+	return can_go_by_id(finder) ? try_all_trees(finder, try_debug_folder_in) : NULL;
+}
+
+/* Where gdb looks: beside the file, in .debug there, and in the debug folder's copy of the tree. */
+static struct sm_error *try_debug_link_near(struct sm_finder *finder, const char *root,
+					    const char *path)
+{
+	static const struct {
+		const char *before, *after;
+	} layouts[] = { { "", "" }, { "", ".debug/" }, { DEBUG_FOLDER, "" } };
+
+	GElf_Word checksum;
+	const char *name = dwelf_elf_gnu_debuglink(finder->binary->code->elf, &checksum);
+	int folder_length = (int)(sm_base_name(path) - path);
+	for (size_t i = 0; name && i < SM_COUNT_OF(layouts); i++)
+		SM_TRY(sm_finder_try(
+			finder,
+			sm_format("%s%s%.*s%s%s", root, layouts[i].before, folder_length, path,
+				  layouts[i].after, name),
+			(struct sm_lead){ .checksum = &checksum, .is_debug_file = true }));
+	return NULL;
+}
+
+static struct sm_error *try_debug_link_in(struct sm_finder *finder, const char *root,
+					  const struct sm_place *place)
+{
+	return place->path[0] == '/' ? try_debug_link_near(finder, root, place->path) : NULL;
+}
+
+static struct sm_error *try_debug_link(struct sm_finder *finder)
+{
+	if (!finder->binary->code)
+		return NULL;
+	SM_TRY(try_debug_link_near(finder, "", finder->binary->code->path));
+	return try_all_trees(finder, try_debug_link_in);
+}
+
+static struct sm_error *try_mini_debug_info(struct sm_finder *finder)
+{
+	const struct sm_binary *binary = finder->binary;
+	struct sm_elf *file;
+	enum sm_elf_outcome outcome;
+	if (!binary->code || binary->debug)
+		return NULL;
+	SM_TRY(sm_elf_open_mini_debug_info(binary->code, &outcome, &file));
+	if (file)
+		sm_finder_keep(finder, file);
+	if (outcome == SM_ELF_DAMAGED)
+		return sm_finder_reject(finder, "the MiniDebugInfo in %s is damaged",
+					binary->code->path);
+	return NULL;
+}
+
+static struct sm_error *try_download(struct sm_finder *finder, enum sm_download kind)
+{
+	char *path = sm_debuginfod_fetch(finder->search->debuginfod, kind, finder->build_id);
+	return path ? sm_finder_try(finder, path, as_debug_file) : NULL;
+}
+
+static struct sm_error *try_debuginfod(struct sm_finder *finder)
+{
+	if (!finder->search->debuginfod || !can_go_by_id(finder))
+		return NULL;
+	if (sm_finder_lacks_code(finder))
+		SM_TRY(try_download(finder, SM_DOWNLOAD_EXECUTABLE));
+	if (sm_finder_lacks_debug_info(finder) && finder->search->symbols != SM_SYMBOLS_NONE)
+		SM_TRY(try_download(finder, SM_DOWNLOAD_DEBUG_INFO));
+	return try_mini_debug_info(finder);
 }
 
 struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search)
 {
+	static struct sm_error *(*const steps[])(struct sm_finder *) = {
+		try_vmlinux,	     try_symdirs,    try_symfs,		try_perf_cache,
+		try_recorded_paths,  try_learnt_id,  try_debug_folders, try_debug_link,
+		try_mini_debug_info, try_debuginfod,
+	};
+
 	if (binary->searched)
 		return NULL;
 	binary->searched = true;
-	struct finder finder = { .binary = binary, .search = search };
+	struct sm_finder finder = { .binary = binary, .search = search };
 	memcpy(finder.build_id, binary->build_id, strlen(binary->build_id));
+	for (size_t i = 0; i < SM_COUNT_OF(steps) && !sm_finder_is_done(&finder); i++)
+		SM_TRY(steps[i](&finder));
+	return NULL;
+}
 
-	if (search->symfs)
-		SM_TRY(try_symfs(&finder));
-	if (search->perf_cache && *finder.build_id && !binary->contested)
-		SM_TRY(try_perf_cache(&finder));
-	if (binary->is_vdso)
-		SM_TRY(try_own_vdso(&finder));
-	else
-		SM_TRY(try_recorded_paths(&finder));
-	if (!*finder.build_id || (binary->contested && !binary->code))
+struct sm_error *sm_find_dwz_file(const struct sm_elf *file, const struct sm_search *search,
+				  struct sm_binary *ret)
+{
+	/* A path, a NUL, and then the build id. */
+	GElf_Shdr header;
+	Elf_Data *link = elf_rawdata(sm_elf_section(file, ".gnu_debugaltlink", &header), NULL);
+	size_t id_at = link && link->d_size ? strnlen(link->d_buf, link->d_size) + 1 : 0;
+	*ret = (struct sm_binary){ .role = SM_BINARY_DWZ };
+	if (!id_at || id_at >= link->d_size)
 		return NULL;
-	if (search->symfs)
-		SM_TRY(try_debug_folder(&finder, search->symfs));
-	return try_debug_folder(&finder, "");
+
+	char *build_id = sm_arena_alloc(&ret->arena, sizeof(file->build_id));
+	SM_AUTO_FREE char *folder = sm_elf_folder(file);
+	SM_TRY_ALLOC(build_id && folder);
+	sm_to_hex((const uint8_t *)link->d_buf + id_at,
+		  SM_MIN(link->d_size - id_at, (size_t)SM_BUILD_ID_SIZE), build_id);
+	ret->build_id = build_id;
+	SM_TRY(sm_binary_add_place(ret, (struct sm_place){ 0 }, sm_path_from(folder, link->d_buf)));
+	return sm_binary_find(ret, search);
 }

@@ -5,12 +5,14 @@
 #include "process/path.h"
 #include "symbols/elf_file.h"
 #include "symbols/kallsyms.h"
+#include "symbols/kernel_elf.h"
+#include "symbols/module_name.h"
+#include "symbols/sites.h"
 
 #define LIVE_KALLSYMS "/proc/kallsyms"
 
 enum {
-	PAGE_SIZE = 4096,
-	LONGEST_MODULE_NAME = 64
+	PAGE_SIZE = 4096
 };
 
 /* In the order of trial. perf's copy comes before the live list because it is quicker to read. */
@@ -35,15 +37,6 @@ struct kernel_namer {
 	const char *obstacle; /* why the file in hand has no names */
 };
 
-/* One recorded kernel. */
-struct boot {
-	const struct sm_origin *origin;
-	const struct sm_mapping *image;
-	const char *anchor; /* the name of the symbol whose address was recorded */
-	uint64_t anchor_address;
-	const char *build_id;
-};
-
 /* Symbols for a file, and what to add to a recorded address to look it up in them. */
 struct match {
 	const struct sm_symbol_table *symbols;
@@ -59,10 +52,10 @@ static void free_namer(struct kernel_namer *namer)
 	sm_vec_free(&namer->lists);
 }
 
-static struct boot boot_of(const struct sm_profile *profile, const struct sm_file *file,
-			   uint32_t mapping)
+static struct sm_boot boot_of(const struct sm_profile *profile, const struct sm_file *file,
+			      uint32_t mapping)
 {
-	struct boot boot = { .origin = &profile->origins.items[file->origin] };
+	struct sm_boot boot = { .origin = &profile->origins.items[file->origin] };
 	mapping = file->key.kind == SM_FILE_KERNEL ? mapping : boot.origin->kernel;
 	const struct sm_file *image = sm_file_of(profile, mapping);
 	boot.image = &profile->mappings.items[mapping];
@@ -74,7 +67,7 @@ static struct boot boot_of(const struct sm_profile *profile, const struct sm_fil
 }
 
 /* Gives NULL where a list does not apply to the boot. */
-static struct sm_error *path_of_list(const struct kernel_namer *namer, const struct boot *boot,
+static struct sm_error *path_of_list(const struct kernel_namer *namer, const struct sm_boot *boot,
 				     enum list list, char **ret)
 {
 	const struct sm_search *search = namer->search;
@@ -116,7 +109,7 @@ static struct sm_error *load_list(struct kernel_namer *namer, const char *path, 
 
 /* perf ends the image's mapping at _etext or, lately, at _edata, which few builds have in common.
  */
-static bool has_same_size(const struct sm_kallsyms *kallsyms, const struct boot *boot,
+static bool has_same_size(const struct sm_kallsyms *kallsyms, const struct sm_boot *boot,
 			  uint64_t shift)
 {
 	uint64_t limit = boot->image->start + boot->image->key.length + shift;
@@ -125,7 +118,7 @@ static bool has_same_size(const struct sm_kallsyms *kallsyms, const struct boot 
 
 /* KASLR moves the whole image, so one symbol tells by how much. */
 static bool find_image_shift(struct kernel_namer *namer, const struct sm_kallsyms *kallsyms,
-			     const struct boot *boot, enum list list, uint64_t *ret)
+			     const struct sm_boot *boot, enum list list, uint64_t *ret)
 {
 	bool vouched_for = list < LIST_CACHED;
 	uint64_t anchor = strcmp(boot->anchor, "_text") == 0	? kallsyms->text_start
@@ -146,17 +139,6 @@ static bool find_image_shift(struct kernel_namer *namer, const struct sm_kallsym
 	return has_same_size(kallsyms, boot, *ret) || (boot->origin->release && !*ret);
 }
 
-/* "/lib/modules/6.1/kernel/snd-pcm.ko.xz" and "[snd_pcm]" are both snd_pcm. */
-static void module_name(const char *path, char *ret)
-{
-	const char *name = sm_base_name(path);
-	name += *name == '[';
-	size_t length = SM_MIN(strcspn(name, ".]"), (size_t)LONGEST_MODULE_NAME - 1);
-	for (size_t i = 0; i < length; i++)
-		ret[i] = (char)(name[i] == '-' ? '_' : name[i]);
-	ret[length] = '\0';
-}
-
 /* Each module is placed on its own, and may have been rebuilt for the same kernel. */
 static struct sm_error *match_module(struct kernel_namer *namer, const struct sm_kallsyms *kallsyms,
 				     enum list list, uint32_t mapping_id, struct match *match)
@@ -164,8 +146,8 @@ static struct sm_error *match_module(struct kernel_namer *namer, const struct sm
 	const struct sm_profile *profile = namer->names->profile;
 	const struct sm_mapping *mapping = &profile->mappings.items[mapping_id];
 	const struct sm_file *file = sm_file_of(profile, mapping_id);
-	char name[LONGEST_MODULE_NAME], loaded_id[2 * SM_BUILD_ID_SIZE + 1] = "";
-	module_name(sm_string_of(profile, file->key.path), name);
+	char name[SM_MODULE_NAME_SIZE], loaded_id[2 * SM_BUILD_ID_SIZE + 1] = "";
+	sm_module_name(sm_string_of(profile, file->key.path), name);
 	const struct sm_symbol_table *symbols = sm_kallsyms_module(kallsyms, name);
 	if (!symbols || !symbols->count)
 		return NULL;
@@ -187,24 +169,23 @@ static struct sm_error *match_module(struct kernel_namer *namer, const struct sm
 	return NULL;
 }
 
-static struct sm_error *find_symbols(struct kernel_namer *namer, uint32_t mapping,
-				     struct match *ret)
+static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm_boot *boot,
+				     uint32_t mapping, struct match *ret)
 {
 	const struct sm_profile *profile = namer->names->profile;
 	const struct sm_file *file = sm_file_of(profile, mapping);
-	struct boot boot = boot_of(profile, file, mapping);
 	bool is_image = file->key.kind == SM_FILE_KERNEL;
 
 	*ret = (struct match){ 0 };
 	namer->obstacle =
-		"this machine does not run the recorded kernel; give its symbols with --kallsyms";
+		"this machine does not run the recorded kernel; give its symbols with --kallsyms or --vmlinux";
 	for (enum list list = 0; list < LIST_COUNT && !ret->symbols; list++) {
 		SM_AUTO_FREE char *path = NULL;
 		const struct sm_kallsyms *kallsyms;
 		/* perf's copy is filed under the image's build id, which says nothing about
 		 * modules. */
 		if (is_image || list != LIST_CACHED)
-			SM_TRY(path_of_list(namer, &boot, list, &path));
+			SM_TRY(path_of_list(namer, boot, list, &path));
 		if (!path)
 			continue;
 		SM_TRY(load_list(namer, path, list == LIST_GIVEN, &kallsyms));
@@ -213,7 +194,7 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, uint32_t mappin
 				namer->names,
 				"%s has no kernel symbols with addresses; copy /proc/kallsyms as root",
 				path));
-		if (!find_image_shift(namer, kallsyms, &boot, list, &ret->shift))
+		if (!find_image_shift(namer, kallsyms, boot, list, &ret->shift))
 			continue;
 		if (is_image)
 			ret->symbols = &kallsyms->image;
@@ -221,6 +202,59 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, uint32_t mappin
 			SM_TRY(match_module(namer, kallsyms, list, mapping, ret));
 	}
 	return NULL;
+}
+
+/* kallsyms has the last word on names, so the ELF file adds lines only where the two agree. */
+static struct sm_error *name_code(struct kernel_namer *namer, struct match listed,
+				  const struct sm_kernel_elf *elf, const uint32_t *ids,
+				  size_t count)
+{
+	struct sm_names *names = namer->names;
+	SM_AUTO_VEC struct sm_sites sites = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		uint64_t address = names->profile->locations.items[ids[i]].key.position;
+		const struct sm_symbol *in_file =
+			sm_symbol_table_find(&elf->symbols, address + elf->shift);
+		const struct sm_symbol *in_list =
+			listed.symbols
+				? sm_symbol_table_find(listed.symbols, address + listed.shift)
+				: NULL;
+		if (in_file &&
+		    (!in_list || in_list->start - listed.shift == in_file->start - elf->shift)) {
+			struct sm_site site = { address + elf->shift,
+						(in_list ? in_list : in_file)->name,
+						.location = ids[i] };
+			SM_TRY_ALLOC(sm_vec_push(&sites, site));
+		} else if (in_list) {
+			SM_TRY(sm_names_add(names, ids[i], in_list->name, ""));
+		}
+	}
+	return sm_name_sites(&elf->binary, namer->search, &sites, names);
+}
+
+static struct sm_error *warn_of_unnamed(struct kernel_namer *namer, const struct sm_binary *binary)
+{
+	if (binary->role == SM_BINARY_KERNEL)
+		return sm_names_warn(namer->names, "kernel frames are left unnamed: %s",
+				     binary->rejection ? binary->rejection : namer->obstacle);
+	return sm_names_warn(
+		namer->names, "frames of the kernel module %s are left unnamed: %s", binary->name,
+		binary->rejection
+			? binary->rejection
+			: "give the kallsyms of the recorded boot with --kallsyms, or the module's folder with --symdir");
+}
+
+/* A file that the user gave is never passed over in silence. */
+static struct sm_error *warn_if_unused(struct kernel_namer *namer, const struct sm_kernel_elf *elf)
+{
+	if (elf->symbols.count)
+		return NULL;
+	if (elf->binary.rejection)
+		return sm_names_warn(namer->names, "--vmlinux is not used: %s",
+				     elf->binary.rejection);
+	return sm_names_warn(namer->names,
+			     "--vmlinux is not used: %s is no kernel image with symbols",
+			     namer->search->vmlinux);
 }
 
 static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *ids, size_t count)
@@ -236,22 +270,19 @@ static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *id
 			SM_TRY(sm_names_add(names, ids[i], path, ""));
 		return NULL;
 	}
-	struct match match;
-	SM_TRY(find_symbols(namer, mapping, &match));
-	if (!match.symbols && file->key.kind == SM_FILE_KERNEL)
-		return sm_names_warn(names, "kernel frames are left unnamed: %s", namer->obstacle);
-	if (!match.symbols)
-		return sm_names_warn(
-			names,
-			"frames of the kernel module %s are left unnamed: give the kallsyms of the recorded boot with --kallsyms",
-			path);
-	for (size_t i = 0; i < count; i++) {
-		const struct sm_symbol *symbol = sm_symbol_table_find(
-			match.symbols, locations[ids[i]].key.position + match.shift);
-		if (symbol)
-			SM_TRY(sm_names_add(names, ids[i], symbol->name, ""));
-	}
-	return NULL;
+	struct sm_boot boot = boot_of(names->profile, file, mapping);
+	struct match listed;
+	SM_TRY(find_symbols(namer, &boot, mapping, &listed));
+
+	SM_GUARD(sm_kernel_elf_free) struct sm_kernel_elf elf = { 0 };
+	bool given = file->key.kind == SM_FILE_KERNEL && namer->search->vmlinux;
+	if (given || !listed.symbols || namer->search->symbols == SM_SYMBOLS_LINES)
+		SM_TRY(sm_kernel_elf_find(namer->search, names->profile, &boot, mapping, &elf));
+	if (given)
+		SM_TRY(warn_if_unused(namer, &elf));
+	if (!listed.symbols && !elf.symbols.count)
+		return warn_of_unnamed(namer, &elf.binary);
+	return name_code(namer, listed, &elf, ids, count);
 }
 
 struct sm_error *sm_name_from_kernel(const struct sm_search *search, struct sm_names *names)

@@ -27,11 +27,20 @@ static struct sm_error *check_file(const char *path)
 
 struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_search *ret)
 {
-	*ret = (struct sm_search){ .symfs = opts->symfs, .kallsyms = opts->kallsyms };
+	*ret = (struct sm_search){ .symbols = opts->symbols,
+				   .symfs = opts->symfs,
+				   .kallsyms = opts->kallsyms,
+				   .vmlinux = opts->vmlinux };
 	uname(&ret->host);
 	SM_TRY(sm_read_notes_build_id("/sys/kernel/notes", ret->host_kernel_id));
 	SM_TRY(check_folder(opts->symfs));
 	SM_TRY(check_file(opts->kallsyms));
+	SM_TRY(check_file(opts->vmlinux));
+	for (const char *const *folder = opts->symdirs; folder && *folder; folder++)
+		SM_TRY(check_folder(*folder));
+	if (opts->symdirs)
+		SM_TRY(sm_symdirs_new(opts->symdirs, &ret->symdirs));
+	SM_TRY(sm_debuginfod_new(&ret->debuginfod));
 
 	const char *cache = secure_getenv("PERF_BUILDID_DIR"), *home = secure_getenv("HOME");
 	if (cache && *cache)
@@ -43,6 +52,8 @@ struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_se
 
 void sm_search_free(struct sm_search *search)
 {
+	sm_symdirs_free(search->symdirs);
+	sm_debuginfod_free(search->debuginfod);
 	free(search->perf_cache);
 }
 

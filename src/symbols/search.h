@@ -3,12 +3,17 @@
 
 #include "profile/profile.h"
 #include "record/abi.h"
+#include "symbols/debuginfod.h"
+#include "symbols/symdirs.h"
 #include <stackmill/convert.h>
 #include <sys/utsname.h>
 
 struct sm_search {
-	const char *symfs, *kallsyms; /* the user's, or NULL */
-	char *perf_cache;	      /* NULL without a home folder */
+	enum sm_symbols symbols;
+	const char *symfs, *kallsyms, *vmlinux; /* the user's, or NULL */
+	struct sm_symdirs *symdirs;		/* NULL if none were given */
+	struct sm_debuginfod *debuginfod;	/* NULL if no server is set */
+	char *perf_cache;			/* NULL without a home folder */
 	struct utsname host;
 	char host_kernel_id[2 * SM_BUILD_ID_SIZE + 1]; /* empty if it cannot be read */
 };

@@ -13,8 +13,9 @@ static const struct {
 	const char *problem, *cure;
 } wording[SM_SHORTFALL_COUNT] = {
 	[SM_SHORTFALL_MISSING] = { "not found",
-				   "--symfs DIR says where the recorded machine's files are" },
-	[SM_SHORTFALL_STRIPPED] = { "stripped", "install their debug symbols" },
+				   "--symfs DIR says where the recorded machine's files are, and --symdir DIR finds them by build id" },
+	[SM_SHORTFALL_STRIPPED] = { "stripped",
+				    "install their debug symbols, give a folder that has them with --symdir, or set DEBUGINFOD_URLS" },
 	[SM_SHORTFALL_NO_JIT_MAP] = { "no list of JIT code",
 				      "have the runtime write one, as `node --perf-basic-prof` does" },
 };
@@ -31,7 +32,10 @@ static char *describe(const struct sm_names *batch)
 
 static size_t unnamed(const struct sm_names *batch)
 {
-	return batch->count > batch->frames.count ? batch->count - batch->frames.count : 0;
+	size_t count = batch->count;
+	sm_for_each(frame, &batch->frames)
+		count -= frame == batch->frames.items || frame->location != frame[-1].location;
+	return count;
 }
 
 static int worst_first(const void *left, const void *right)

@@ -124,6 +124,7 @@ struct sm_error *sm_symbolize(struct sm_profile *profile, struct sm_binaries *bi
 								    .run = name_batch }));
 		sm_for_each(batch, &self.batches)
 			SM_TRY(sm_names_commit(batch, profile));
+		SM_TRY(sm_debuginfod_report(binaries->search->debuginfod, opts->callbacks));
 		SM_TRY(sm_report_shortfalls(self.batches.items, self.batches.count,
 					    opts->callbacks));
 	}
