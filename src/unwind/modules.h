@@ -1,0 +1,27 @@
+/* The modules behind a profile's mappings. They serve every thread, and every input. */
+#pragma once
+
+#include "unwind/module.h"
+
+/* `profile` and `binaries` are to be set; the rest start as zeros. */
+struct sm_modules {
+	const struct sm_profile *profile;
+	struct sm_binaries *binaries;
+	SM_VEC(struct sm_module *) by_binary;
+	size_t files_seen;
+	uint32_t generation; /* changes when earlier answers no longer hold */
+};
+
+/* Takes in the profile's new files, and opens none. No thread may be unwinding. */
+struct sm_error *sm_modules_update(struct sm_modules *modules);
+
+/* Must come before the binaries are closed, as naming does. It may be repeated. */
+void sm_modules_free(struct sm_modules *modules);
+
+/* NULL for memory that is no binary. */
+static inline struct sm_module *sm_module_of(const struct sm_modules *modules, uint32_t mapping)
+{
+	uint32_t file = modules->profile->mappings.items[mapping].key.file;
+	uint32_t plus_one = modules->binaries->by_file.items[file];
+	return plus_one ? modules->by_binary.items[plus_one - 1] : NULL;
+}
