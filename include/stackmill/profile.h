@@ -15,6 +15,15 @@ enum sm_stat {
 	SM_STAT_TRUNCATED_SAMPLES, /**< whose stack is known to stop short of its root */
 	SM_STAT_FRAMES,		   /**< a frame counts once for each sample that has it */
 	SM_STAT_UNNAMED_FRAMES,
+
+	/* Why stacks were truncated. These count the samples of all inputs that passed the filters,
+	 * but before `focus` and `ignore`. They are 0 in an extracted part. */
+	SM_STAT_TRUNCATED_COPY_TOO_SMALL, /**< the stack is deeper than its recorded copy */
+	SM_STAT_TRUNCATED_BINARY_MISSING, /**< or damaged, or not the one that was recorded */
+	SM_STAT_TRUNCATED_NO_RULE,	  /**< code with neither unwind tables nor frame pointers */
+	SM_STAT_TRUNCATED_BAD_STACK,	  /**< it loops, leads to no code, or was not copied */
+	SM_STAT_TRUNCATED_UNSUPPORTED,	  /**< the registers are of an unknown architecture */
+	SM_STAT_TRUNCATED_DEPTH_LIMIT,	  /**< the kernel's limit on call chains */
 };
 
 /** Returns 0 for a `stat` that this version does not know. */

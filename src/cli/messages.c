@@ -119,6 +119,38 @@ struct sm_callbacks console_callbacks(bool quiet)
 	return (struct sm_callbacks){ sizeof(struct sm_callbacks), NULL, print_warning, draw_bar };
 }
 
+static void print_truncations(const struct sm_profile *profile, uint64_t truncated)
+{
+	static const struct {
+		enum sm_stat stat;
+		const char *why;
+	} reasons[] = {
+		{ SM_STAT_TRUNCATED_COPY_TOO_SMALL,
+		  "stack copy too small; raise it, up to `perf record --call-graph dwarf,65528`" },
+		{ SM_STAT_TRUNCATED_BINARY_MISSING,
+		  "binary missing; --symfs DIR says where the recorded machine's files are" },
+		{ SM_STAT_TRUNCATED_NO_RULE,
+		  "no unwind rule; build with -fasynchronous-unwind-tables, or install debug symbols" },
+		{ SM_STAT_TRUNCATED_BAD_STACK,
+		  "stack unreadable, as during an exec or a switch of stacks" },
+		{ SM_STAT_TRUNCATED_UNSUPPORTED,
+		  "registers of an unknown architecture; record with `perf record --call-graph fp`" },
+		{ SM_STAT_TRUNCATED_DEPTH_LIMIT,
+		  "call chain at the kernel's limit; raise `sysctl kernel.perf_event_max_stack`" },
+	};
+	const size_t reason_count = sizeof(reasons) / sizeof(*reasons);
+	uint64_t total = 0;
+	for (size_t i = 0; i < reason_count; i++)
+		total += sm_profile_stat(profile, reasons[i].stat);
+	for (size_t i = 0; i < reason_count; i++) {
+		uint64_t count = sm_profile_stat(profile, reasons[i].stat);
+		if (count)
+			fprintf(stderr, "stackmill: %" PRIu64 " truncated%s: %s\n", count,
+				total > truncated ? " before --focus and --ignore" : "",
+				reasons[i].why);
+	}
+}
+
 void print_summary(const struct sm_profile *profile, bool named, const char *output, long parts)
 {
 	uint64_t samples = sm_profile_stat(profile, SM_STAT_SAMPLES);
@@ -138,4 +170,6 @@ void print_summary(const struct sm_profile *profile, bool named, const char *out
 			100.0 * (double)sm_profile_stat(profile, SM_STAT_UNNAMED_FRAMES) /
 				(double)frames);
 	fputc('\n', stderr);
+	if (truncated)
+		print_truncations(profile, truncated);
 }

@@ -20,11 +20,14 @@ struct conversion {
 	struct sm_labeller labeller;
 	struct sm_search search;
 	struct sm_binaries binaries;
+	struct sm_modules modules;
 	struct sm_mapping_counts main_samples;
+	struct sm_health health;
 };
 
 static void free_conversion(struct conversion *self)
 {
+	sm_modules_free(&self->modules);
 	sm_binaries_free(&self->binaries);
 	sm_search_free(&self->search);
 	sm_labeller_free(&self->labeller);
@@ -58,6 +61,8 @@ static struct sm_error *start(struct conversion *self, const struct sm_convert_o
 	SM_TRY(sm_focus_init(opts->focus, opts->ignore, &self->focus));
 	SM_TRY(sm_labeller_init(opts, self->profile, &self->labeller));
 	self->binaries.search = &self->search;
+	self->modules =
+		(struct sm_modules){ .profile = self->profile, .binaries = &self->binaries };
 	return sm_search_init(opts, &self->search);
 }
 
@@ -81,7 +86,9 @@ static struct sm_error *read_stream(struct conversion *self, struct sm_stream *s
 	struct sm_reading reading = {
 		.opts = &self->opts,
 		.scanner = sm_scanner_new(stream, &self->callbacks),
-		.scene = { .filter = &self->filter, .location_lock = PTHREAD_MUTEX_INITIALIZER },
+		.scene = { .filter = &self->filter,
+			   .unwinding.modules = &self->modules,
+			   .location_lock = PTHREAD_MUTEX_INITIALIZER },
 		.tally = { .opts = &self->opts,
 			   .scene = &reading.scene,
 			   .labeller = &self->labeller,
@@ -95,6 +102,7 @@ static struct sm_error *read_stream(struct conversion *self, struct sm_stream *s
 	SM_TRY(sm_reading_catch_up(&reading));
 	SM_TRY(sm_machine_finish(&reading.scene.machine));
 	SM_TRY(sm_tally_finish(&reading.tally));
+	sm_health_add(&self->health, &reading.tally.health);
 	return sm_health_report(&reading.tally.health, &reading.scanner,
 				reading.scene.machine.incomplete_processes);
 }
@@ -133,10 +141,13 @@ static struct sm_error *finish(struct conversion *self)
 	self->profile->main_mapping = busiest_program(self);
 	if (had_samples)
 		SM_TRY(sm_labeller_report(&self->labeller, &self->callbacks));
+	sm_modules_free(&self->modules);
 	SM_TRY(sm_symbolize(self->profile, &self->binaries, &self->opts));
 	SM_TRY(sm_focus_apply(&self->focus, &self->profile));
 	if (had_samples && !self->profile->samples.count)
 		SM_TRY(sm_warn(&self->callbacks, "no sample passes the filters"));
+	/* Sealing counts the rest from the stacks, which do not keep these reasons. */
+	memcpy(self->profile->stats, self->health.truncated, sizeof(self->profile->stats));
 	return sm_profile_seal(self->profile);
 }
 

@@ -21,6 +21,9 @@ void sm_health_add(struct sm_health *total, const struct sm_health *part)
 	total->recorded += part->recorded;
 	total->of_unknown_event += part->of_unknown_event;
 	total->with_callers += part->with_callers;
+	total->with_stack_copy += part->with_stack_copy;
+	for (size_t i = 0; i < SM_STAT_COUNT; i++)
+		total->truncated[i] += part->truncated[i];
 	for (size_t i = 0; i < SM_CHECK_COUNT; i++) {
 		total->checks[i].bad += part->checks[i].bad;
 		total->checks[i].all += part->checks[i].all;
@@ -36,6 +39,13 @@ static const char *emptiness(const struct sm_health *health)
 	if (!health->with_callers)
 		return "it has no call chains, so each stack is a single frame; record with `perf record -g`";
 	return NULL;
+}
+
+static const char *explanation(const struct sm_health *health, enum sm_check check)
+{
+	if (check == SM_CHECK_FRAME && health->with_stack_copy)
+		return "their code's mappings were not recorded; the kernel's need `perf record` as root";
+	return wording[check].why;
 }
 
 struct sm_error *sm_health_report(const struct sm_health *health, const struct sm_scanner *scanner,
@@ -65,10 +75,10 @@ struct sm_error *sm_health_report(const struct sm_health *health, const struct s
 	for (size_t i = 0; i < SM_CHECK_COUNT; i++) {
 		struct sm_share share = health->checks[i];
 		if (share.bad > share.all / 100)
-			SM_TRY(sm_warn(callbacks,
-				       "%s: %.1f%% of %s (%" PRIu64 " of %" PRIu64 "); %s", name,
-				       100.0 * (double)share.bad / (double)share.all,
-				       wording[i].what, share.bad, share.all, wording[i].why));
+			SM_TRY(sm_warn(
+				callbacks, "%s: %.1f%% of %s (%" PRIu64 " of %" PRIu64 "); %s",
+				name, 100.0 * (double)share.bad / (double)share.all,
+				wording[i].what, share.bad, share.all, explanation(health, i)));
 	}
 	return NULL;
 }

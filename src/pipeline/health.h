@@ -1,6 +1,7 @@
 /* Counts that show whether a recording can be trusted, and the warnings that follow from them. */
 #pragma once
 
+#include "profile/profile.h"
 #include "record/scanner.h"
 
 struct sm_share {
@@ -18,7 +19,8 @@ enum sm_check {
 struct sm_health {
 	uint64_t recorded; /* samples of known events, before the filters */
 	uint64_t of_unknown_event;
-	uint64_t with_callers;
+	uint64_t with_callers, with_stack_copy;
+	uint64_t truncated[SM_STAT_COUNT];	/* by reason */
 	struct sm_share checks[SM_CHECK_COUNT]; /* after the filters */
 };
 

@@ -9,6 +9,7 @@ struct sm_reading {
 	struct sm_scene scene;
 	struct sm_tally tally;
 	bool start_is_known; /* the time of the first sample, which filters may count from */
+	bool has_registers;  /* some event records the user's */
 };
 
 /* Readies the scene for the samples that the scanner has seen. No resolver may be running. */

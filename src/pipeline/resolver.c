@@ -8,6 +8,7 @@ struct sm_resolver *sm_resolver_new(struct sm_scene *scene)
 	if (!resolver)
 		return NULL;
 	resolver->scene = scene;
+	resolver->user_stack.shared = &scene->unwinding;
 	resolver->locator.profile = scene->machine.profile;
 	resolver->locator.lock = &scene->location_lock;
 	return resolver;
@@ -15,6 +16,8 @@ struct sm_resolver *sm_resolver_new(struct sm_scene *scene)
 
 void sm_resolver_free(struct sm_resolver *resolver)
 {
+	if (resolver)
+		sm_user_stack_free(&resolver->user_stack);
 	free(resolver);
 }
 
@@ -72,7 +75,8 @@ static struct sm_error *resolve_sample(struct sm_resolver *resolver, const struc
 	health->checks[SM_CHECK_MAIN_MAPPING].all++;
 	health->checks[SM_CHECK_MAIN_MAPPING].bad +=
 		!view.main_mapping && !(sample.mode == SM_MODE_KERNEL && view.process_name);
-	SM_TRY(sm_build_stack(&resolver->locator, &view, &sample, batch, item));
+	SM_TRY(sm_build_stack(&resolver->locator, &resolver->user_stack, &view, &sample, batch,
+			      item));
 	uint32_t *hashes = sm_vec_extend(&batch->hashes, sm_segment_count(item->depth));
 	SM_TRY_ALLOC(hashes);
 	sm_stack_hash(batch->frames.items + item->first_frame, item->depth, hashes);

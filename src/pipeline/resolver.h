@@ -7,19 +7,22 @@
 #include "pipeline/batch.h"
 #include "pipeline/filter.h"
 #include "pipeline/locator.h"
+#include "pipeline/user_stack.h"
 #include "process/machine.h"
 
-/* What resolvers share. Apart from the locations it does not change while they run. */
+/* What resolvers share. Apart from locations and modules it does not change while they run. */
 struct sm_scene {
 	struct sm_machine machine;
 	struct sm_events
 		events; /* a copy, since the scanner may add to the recording's meanwhile */
 	struct sm_filter *filter;
+	struct sm_unwinding unwinding;
 	pthread_mutex_t location_lock;
 };
 
 struct sm_resolver {
 	const struct sm_scene *scene;
+	struct sm_user_stack user_stack;
 	struct sm_locator locator;
 };
 

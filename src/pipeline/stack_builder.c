@@ -90,9 +90,8 @@ static bool chain_repeats_leaf(const struct sm_perf_sample *sample, enum sm_cpu_
 /* Returns the number of addresses in the chain. `user_callers` is false if they come from
  * elsewhere. */
 static size_t add_chain(struct builder *builder, const struct sm_perf_sample *sample,
-			bool user_callers, struct sm_resolved *resolved)
+			struct sm_words chain, bool user_callers, struct sm_resolved *resolved)
 {
-	struct sm_words chain = sample->chain;
 	enum sm_cpu_mode mode = SM_MODE_UNKNOWN, last_mode = SM_MODE_UNKNOWN;
 	size_t markers = 0;
 
@@ -168,28 +167,116 @@ static struct sm_error *finish(const struct builder *builder, size_t first_calle
 	return sm_take(builder->locator->error);
 }
 
-struct sm_error *sm_build_stack(struct sm_locator *locator, const struct sm_view *view,
-				const struct sm_perf_sample *sample, struct sm_batch *batch,
-				struct sm_resolved *ret)
+/* Cuts the user part off the chain, and gives it without its marker. */
+static struct sm_words take_user_part(struct sm_words *chain)
+{
+	struct sm_words user = { .swap = chain->swap };
+	for (uint32_t i = 0; i < chain->count; i++) {
+		if (sm_word(*chain, i) != SM_CONTEXT_USER)
+			continue;
+		user.data = chain->data + (i + 1) * sizeof(uint64_t);
+		while (i + 1 + user.count < chain->count &&
+		       sm_word(user, user.count) < SM_CONTEXT_LOWEST)
+			user.count++;
+		chain->count = i;
+		break;
+	}
+	return user;
+}
+
+static bool is_deferred(struct sm_words chain)
+{
+	return chain.count >= 2 && sm_word(chain, chain.count - 2) == SM_CONTEXT_USER_DEFERRED;
+}
+
+/* A kernel thread has no user registers, and those beside a guest's sample are its host's. */
+static bool has_user_registers(const struct sm_perf_sample *sample)
+{
+	return sample->regs.count && !is_deferred(sample->chain) &&
+	       (sample->mode == SM_MODE_USER || sample->mode == SM_MODE_KERNEL);
+}
+
+static size_t depth_limit(const struct sm_event *event)
+{
+	return event->max_stack ? event->max_stack : DEFAULT_MAX_STACK;
+}
+
+static void mark_truncated(struct builder *builder, enum sm_stat reason, struct sm_health *health)
+{
+	*builder->next++ = SM_MARKER_TRUNCATED;
+	health->truncated[reason]++;
+}
+
+static void add_leaf(struct builder *builder, const struct sm_perf_sample *sample,
+		     struct sm_health *health)
+{
+	uint32_t leaf = *builder->next++ = locate(builder, sample->mode, sample->ip);
+	health->checks[SM_CHECK_ADDRESS].all++;
+	health->checks[SM_CHECK_ADDRESS].bad += leaf == SM_MARKER_UNKNOWN;
+}
+
+static void add_user_stack(struct builder *builder, const struct sm_perf_sample *sample,
+			   const struct sm_user_stack *user)
+{
+	if (sample->mode != SM_MODE_USER) /* else the leaf stands for it */
+		add_entry_point(builder, user->addresses.items[0]);
+	struct sm_space space = builder->view->user;
+	for (size_t i = 1; i < user->addresses.count; i++)
+		*builder->next++ = sm_locate(builder->locator, space, user->addresses.items[i]);
+}
+
+/* The kernel's part comes from the chain, and the user's from the registers where they help. */
+static struct sm_error *build_with_registers(struct sm_locator *locator, struct sm_user_stack *user,
+					     const struct sm_view *view,
+					     const struct sm_perf_sample *sample,
+					     struct sm_batch *batch, struct sm_resolved *ret)
+{
+	struct sm_words kernel_part = sample->chain, user_part = take_user_part(&kernel_part);
+	struct builder builder;
+	SM_TRY(sm_user_stack_build(user, view->user, sample, user_part));
+	SM_TRY(start(locator, view, 2 + sample->chain.count + user->addresses.count, batch, ret,
+		     &builder));
+	add_leaf(&builder, sample, &batch->health);
+	add_branches(&builder, sample->branches, false, &batch->health.checks[SM_CHECK_BRANCH]);
+
+	size_t limit = depth_limit(sample->id.event);
+	bool at_limit;
+	if (!user->addresses.count) {
+		at_limit = add_chain(&builder, sample, sample->chain, true, ret) == limit;
+	} else {
+		size_t in_kernel = add_chain(&builder, sample, kernel_part, true, ret);
+		at_limit = in_kernel + (user->ends_with_chain ? user_part.count : 0) == limit;
+		if (in_kernel != limit) /* else joining them would hide a gap */
+			add_user_stack(&builder, sample, user);
+	}
+	if (at_limit || user->is_truncated)
+		mark_truncated(&builder, at_limit ? SM_STAT_TRUNCATED_DEPTH_LIMIT : user->reason,
+			       &batch->health);
+	return finish(&builder, 1, batch, ret);
+}
+
+struct sm_error *sm_build_stack(struct sm_locator *locator, struct sm_user_stack *user,
+				const struct sm_view *view, const struct sm_perf_sample *sample,
+				struct sm_batch *batch, struct sm_resolved *ret)
 {
 	const struct sm_event *event = sample->id.event;
 	struct sm_health *health = &batch->health;
+	bool call_stack = event->branch_type & SM_BRANCH_CALL_STACK && sample->branches.count;
+	bool copies_stack = sm_event_copies_stack(event);
+	health->with_callers += event->fields & SM_SAMPLE_CALLCHAIN || call_stack || copies_stack;
+	health->with_stack_copy += copies_stack;
+	ret->kind = SM_RESOLVED_SAMPLE;
+	if (has_user_registers(sample) && !call_stack)
+		return build_with_registers(locator, user, view, sample, batch, ret);
+
 	struct builder builder;
 	SM_TRY(start(locator, view, 2 + (size_t)sample->chain.count + sample->branches.count, batch,
 		     ret, &builder));
-
-	uint32_t leaf = *builder.next++ = locate(&builder, sample->mode, sample->ip);
-	health->checks[SM_CHECK_ADDRESS].all++;
-	health->checks[SM_CHECK_ADDRESS].bad += leaf == SM_MARKER_UNKNOWN;
-
-	bool call_stack = event->branch_type & SM_BRANCH_CALL_STACK && sample->branches.count;
-	health->with_callers += event->fields & SM_SAMPLE_CALLCHAIN || call_stack;
-	ret->kind = SM_RESOLVED_SAMPLE;
-	size_t addresses = add_chain(&builder, sample, !call_stack, ret);
+	add_leaf(&builder, sample, health);
+	size_t addresses = add_chain(&builder, sample, sample->chain, !call_stack, ret);
 	add_branches(&builder, sample->branches, call_stack, &health->checks[SM_CHECK_BRANCH]);
-	if (ret->kind == SM_RESOLVED_SAMPLE &&
-	    addresses == (event->max_stack ? event->max_stack : DEFAULT_MAX_STACK))
-		*builder.next++ = SM_MARKER_TRUNCATED;
+	if (ret->kind == SM_RESOLVED_SAMPLE && addresses == depth_limit(event))
+		mark_truncated(&builder, SM_STAT_TRUNCATED_DEPTH_LIMIT, health);
 	return finish(&builder, 1, batch, ret);
 }
 

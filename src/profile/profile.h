@@ -60,7 +60,7 @@ struct sm_other_sample {
 };
 
 enum {
-	SM_STAT_COUNT = SM_STAT_UNNAMED_FRAMES + 1
+	SM_STAT_COUNT = SM_STAT_TRUNCATED_DEPTH_LIMIT + 1
 };
 
 struct sm_profile {
