@@ -117,6 +117,8 @@ static struct sm_error *compile(Dwarf_Frame *frame, const struct sm_arch *arch,
 			return NULL;
 		/* libdw also says "undefined" of some that calls preserve, so others are kept. */
 		draft.rule.is_root |= number == return_register && !count && ops;
+		if (number == arch->pc && number == return_register && !count && !ops)
+			return NULL; /* it would return to itself */
 		if (!count)
 			continue;
 		struct sm_recipe recipe = { .target = (uint8_t)number };

@@ -33,6 +33,17 @@ static inline void load(struct sm_state *state, const struct sm_rule *rule, unsi
 		sm_register_forget(caller, target);
 }
 
+/*
+ * In a function that realigns its stack, gcc's rules go on pointing at the frame pointer after the
+ * epilogue has restored it. They then lead out of the frame, where nothing of it can be saved.
+ */
+static bool is_outdated(const struct sm_rule *rule, const struct sm_recipe *recipe,
+			uint64_t address, uint64_t cfa)
+{
+	return recipe->kind == SM_AT_EXPRESSION && address >= cfa && !rule->is_signal &&
+	       recipe->target != rule->return_register;
+}
+
 /* These recipes may read registers, so they must all see the callee's. */
 static bool apply_any(struct sm_state *state, const struct sm_rule *rule, unsigned sp)
 {
@@ -45,10 +56,10 @@ static bool apply_any(struct sm_state *state, const struct sm_rule *rule, unsign
 		const struct sm_recipe *recipe = &rule->saved[i];
 		if (!follow(state, recipe, cfa, &value))
 			sm_register_forget(&caller, recipe->target);
-		else if (recipe->kind == SM_AT_CFA || recipe->kind == SM_AT_EXPRESSION)
-			load(state, rule, recipe->target, value, &caller);
-		else
+		else if (recipe->kind != SM_AT_CFA && recipe->kind != SM_AT_EXPRESSION)
 			sm_register_set(&caller, recipe->target, value);
+		else if (!is_outdated(rule, recipe, value, cfa))
+			load(state, rule, recipe->target, value, &caller);
 	}
 	state->registers = caller;
 	return true;
