@@ -28,7 +28,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash libzip libpcre2-8)
 # Only its header: the library is loaded when a server is set.
 pkg_check_modules(DEBUGINFOD REQUIRED libdebuginfod)
 find_library(IBERTY iberty REQUIRED)

@@ -15,5 +15,6 @@
 #include <stackmill/convert.h>
 #include <stackmill/error.h>
 #include <stackmill/profile.h>
+#include <stackmill/report.h>
 
 #endif

@@ -56,6 +56,14 @@ SM_DEFINE_READERS(16)
 SM_DEFINE_READERS(32)
 SM_DEFINE_READERS(64)
 
+/* Text that ends in a NUL, or NULL. */
+static inline const char *sm_cursor_string(struct sm_cursor *cur)
+{
+	size_t left = sm_cursor_left(cur);
+	return (const char *)sm_cursor_take(
+		cur, (left ? strnlen((const char *)cur->data + cur->pos, left) : 0) + 1);
+}
+
 /* A field of `size` bytes that holds text up to its first NUL. */
 static inline struct sm_text sm_cursor_text(struct sm_cursor *cur, uint64_t size)
 {

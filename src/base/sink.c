@@ -7,11 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct sm_sink sm_sink_of_fd(int fd, const char *name)
-{
-	return (struct sm_sink){ .name = name, .fd = fd };
-}
-
 /* Not mkstemp(): its file would ignore the umask, which cannot be read without changing it. */
 static struct sm_error *create_temporary(struct sm_sink *sink)
 {
@@ -31,9 +26,14 @@ static struct sm_error *create_temporary(struct sm_sink *sink)
 	}
 }
 
-struct sm_error *sm_sink_open(const char *path, struct sm_sink *ret)
+struct sm_error *sm_sink_open(const char *path, int fd, struct sm_sink *ret)
 {
-	*ret = sm_sink_of_fd(-1, path);
+	*ret = (struct sm_sink){ .name = path		       ? path
+					 : fd == STDOUT_FILENO ? "standard output"
+							       : "(descriptor)",
+				 .fd = fd };
+	if (!path)
+		return NULL;
 	struct stat old;
 	bool exists = stat(path, &old) == 0;
 	/* Whoever made an empty file may hold it open for the result, as pprof does. */

@@ -11,9 +11,8 @@ struct sm_sink {
 	char *temporary, *target; /* NULL when writing straight to a descriptor or device */
 };
 
-/* Close the sink whether or not this succeeds. */
-struct sm_error *sm_sink_open(const char *path, struct sm_sink *ret);
-struct sm_sink sm_sink_of_fd(int fd, const char *name);
+/* Writes to `path` or, if that is NULL, to `fd`. Close the sink whether or not this succeeds. */
+struct sm_error *sm_sink_open(const char *path, int fd, struct sm_sink *ret);
 
 struct sm_error *sm_sink_write(struct sm_sink *sink, const void *data, size_t size);
 struct sm_error *sm_sink_commit(struct sm_sink *sink);

@@ -41,11 +41,6 @@ void sm_source_close(struct sm_source *source)
 	free(source);
 }
 
-static void close_source_at(struct sm_source **source)
-{
-	sm_source_close(*source);
-}
-
 static struct sm_error *read_descriptor(const struct sm_source *source, uint64_t offset,
 					uint8_t *buffer, size_t size, size_t *ret)
 {
@@ -124,7 +119,7 @@ static struct sm_error *read_head(struct sm_source *source)
 /* Takes `source` over, and gives it back or wrapped in what decompresses it. */
 static struct sm_error *finish_opening(struct sm_source *source, struct sm_source **ret)
 {
-	SM_GUARD(close_source_at) struct sm_source *stored = source;
+	SM_GUARD(sm_source_close_at) struct sm_source *stored = source;
 	SM_TRY(read_head(stored));
 	enum sm_compression compression = sm_compression_of(stored->head, stored->head_size);
 	if (compression == SM_COMPRESSION_NONE) {
@@ -132,7 +127,7 @@ static struct sm_error *finish_opening(struct sm_source *source, struct sm_sourc
 		return NULL;
 	}
 
-	SM_GUARD(close_source_at) struct sm_source *content = new_source(stored->name);
+	SM_GUARD(sm_source_close_at) struct sm_source *content = new_source(stored->name);
 	SM_TRY_ALLOC(content);
 	content->modified = stored->modified;
 	stored->position = 0;
@@ -147,7 +142,7 @@ static struct sm_error *finish_opening(struct sm_source *source, struct sm_sourc
 static struct sm_error *open_descriptor(int fd, bool owned, const char *name,
 					struct sm_source **ret)
 {
-	SM_GUARD(close_source_at) struct sm_source *source = new_source(name);
+	SM_GUARD(sm_source_close_at) struct sm_source *source = new_source(name);
 	if (!source) {
 		if (owned)
 			close(fd);
@@ -197,7 +192,7 @@ struct sm_error *sm_source_open_temporary(struct sm_source **ret)
 	const char *folder = secure_getenv("TMPDIR");
 	folder = folder && *folder ? folder : "/var/tmp";
 	SM_AUTO_FREE char *path = sm_format("%s/stackmill-XXXXXX", folder);
-	SM_GUARD(close_source_at) struct sm_source *source = path ? new_source(path) : NULL;
+	SM_GUARD(sm_source_close_at) struct sm_source *source = path ? new_source(path) : NULL;
 	SM_TRY_ALLOC(source);
 
 	source->fd = mkostemp(source->name, O_CLOEXEC);
@@ -221,7 +216,7 @@ struct sm_error *sm_source_spool(struct sm_source *source)
 {
 	if (source->seekable)
 		return NULL;
-	SM_GUARD(close_source_at) struct sm_source *spool = NULL;
+	SM_GUARD(sm_source_close_at) struct sm_source *spool = NULL;
 	SM_TRY(sm_source_open_temporary(&spool));
 	SM_AUTO_FREE uint8_t *buffer = malloc(COPY_SIZE);
 	SM_TRY_ALLOC(buffer);

@@ -45,6 +45,11 @@ struct sm_error *sm_source_append(struct sm_source *source, const void *data, si
 /* Accepts NULL. */
 void sm_source_close(struct sm_source *source);
 
+static inline void sm_source_close_at(struct sm_source **source)
+{
+	sm_source_close(*source);
+}
+
 /* Gives fewer than `size` bytes only at the end. */
 struct sm_error *sm_source_read(struct sm_source *source, uint64_t offset, void *buffer,
 				size_t size, size_t *ret);

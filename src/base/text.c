@@ -69,8 +69,9 @@ bool sm_append_escaped(struct sm_bytes *out, struct sm_text text, enum sm_escape
 	for (size_t at = 0; at < text.length;) {
 		uint32_t code;
 		size_t length = decode_character(bytes + at, text.length - at, &code);
-		if (length && !(escape == SM_ESCAPE_CONTROL && is_control(code))) {
-			at += length;
+		if (length ? escape == SM_ESCAPE_INVALID || !is_control(code)
+			   : escape == SM_ESCAPE_ONLY_CONTROL) {
+			at += SM_MAX(length, (size_t)1);
 			continue;
 		}
 		char escaped[5] = "\\x";

@@ -12,6 +12,7 @@ SM_PRINTF(1, 2) char *sm_format_printable(const char *format, ...);
 enum sm_escape {
 	SM_ESCAPE_INVALID, /* only bytes that are not UTF-8 */
 	SM_ESCAPE_CONTROL, /* also what would break a line or steer a terminal */
+	SM_ESCAPE_ONLY_CONTROL,
 };
 
 /* Appends `text` with the offending bytes written as \xNN, so different names stay different. */

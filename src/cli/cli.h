@@ -8,4 +8,5 @@ enum exit_status {
 };
 
 int run_convert(int argc, char **argv);
+int run_report_sample(int argc, char **argv);
 int run_perf_to_profile(int argc, char **argv);

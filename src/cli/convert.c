@@ -55,7 +55,9 @@ int run_convert(int argc, char **argv)
 		status = print_help(help);
 	} else if (status == EXIT_DONE) {
 		status = choose_output(&request);
-		status = status == EXIT_DONE ? check_output(&request) : status;
+		status = status == EXIT_DONE
+				 ? check_output(&request, request.write.format == SM_FORMAT_PPROF)
+				 : status;
 		status = status == EXIT_DONE ? convert_and_write(&request) : status;
 	}
 	free_request(&request);

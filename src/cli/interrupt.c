@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
 enum {
@@ -17,12 +18,14 @@ static void note_signal(int number)
 	caught = number;
 }
 
-void defer_interrupts(void)
+void defer_interrupts(const char *output)
 {
+	struct stat status;
+	bool defers = output && (stat(output, &status) || S_ISREG(status.st_mode));
 	struct sigaction action = { .sa_handler = note_signal };
 	for (size_t i = 0; i < SIGNAL_COUNT; i++) {
 		sigaction(signals[i], NULL, &before[i]);
-		if (before[i].sa_handler != SIG_IGN) /* as under nohup */
+		if (defers && before[i].sa_handler != SIG_IGN) /* as under nohup */
 			sigaction(signals[i], &action, NULL);
 	}
 }

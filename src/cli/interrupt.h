@@ -3,7 +3,8 @@
 
 #include <stdbool.h>
 
-void defer_interrupts(void);
+/* Does nothing for NULL, a pipe or a device: they have no such file, and can block for ever. */
+void defer_interrupts(const char *output);
 bool was_interrupted(void);
 
 /* Dies of the signal that came meanwhile, if any, as the shell expects. */

@@ -114,7 +114,7 @@ static int refuse_input(const char *path)
 		       is_stdout(path) ? "standard output" : path);
 }
 
-int check_output(const struct request *request)
+int check_output(const struct request *request, bool is_binary)
 {
 	if (is_input(request, request->output))
 		return refuse_input(request->output);
@@ -123,10 +123,10 @@ int check_output(const struct request *request)
 	if (request->convert.split)
 		return usage_error(request->command,
 				   "--split writes a folder, so it cannot go to standard output");
-	if (request->write.format == SM_FORMAT_PPROF && isatty(STDOUT_FILENO))
+	if (is_binary && isatty(STDOUT_FILENO))
 		return usage_error(
 			request->command,
-			"pprof is binary, and standard output is a terminal; give -o FILE or --to folded");
+			"this format is binary, and standard output is a terminal; give -o FILE");
 	return EXIT_DONE;
 }
 
@@ -135,11 +135,7 @@ static int write_file(const struct sm_profile *profile, const char *path,
 {
 	if (is_stdout(path))
 		return library_error(sm_profile_write_fd(profile, STDOUT_FILENO, opts));
-	/* A pipe or a device has no temporary file, and can block for ever. */
-	struct stat status;
-	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-		return library_error(sm_profile_write(profile, path, opts));
-	defer_interrupts();
+	defer_interrupts(path);
 	int result = library_error(sm_profile_write(profile, path, opts));
 	resume_interrupts();
 	return result;

@@ -7,7 +7,7 @@
 int choose_output(struct request *request);
 
 /* Refuses an output that cannot work or is one of the inputs, before any time is spent. */
-int check_output(const struct request *request);
+int check_output(const struct request *request, bool is_binary);
 
 /* Converts the inputs, writes the output and prints the summary. */
 int convert_and_write(struct request *request);

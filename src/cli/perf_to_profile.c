@@ -53,6 +53,6 @@ int run_perf_to_profile(int argc, char **argv)
 		return usage_error(command, "both -i and -o are needed");
 	if (!overwrite && access(request.output, F_OK) == 0)
 		return failure("%s already exists; -f overwrites it", request.output);
-	int status = check_output(&request);
+	int status = check_output(&request, true);
 	return status == EXIT_DONE ? convert_and_write(&request) : status;
 }

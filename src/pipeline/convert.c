@@ -7,6 +7,7 @@
 #include "pipeline/reading.h"
 #include "profile/focus.h"
 #include "profile/seal.h"
+#include "symbols/art_stacks.h"
 #include "symbols/symbolize.h"
 
 /* What the inputs share. */
@@ -20,6 +21,7 @@ struct conversion {
 	struct sm_labeller labeller;
 	struct sm_search search;
 	struct sm_binaries binaries;
+	struct sm_recorded_names recorded;
 	struct sm_modules modules;
 	struct sm_mapping_counts main_samples;
 	struct sm_health health;
@@ -29,6 +31,7 @@ static void free_conversion(struct conversion *self)
 {
 	sm_modules_free(&self->modules);
 	sm_binaries_free(&self->binaries);
+	sm_recorded_names_free(&self->recorded);
 	sm_search_free(&self->search);
 	sm_labeller_free(&self->labeller);
 	sm_focus_free(&self->focus);
@@ -60,6 +63,7 @@ static struct sm_error *start(struct conversion *self, const struct sm_convert_o
 	SM_TRY(sm_filter_init(opts, self->profile, &self->filter));
 	SM_TRY(sm_focus_init(opts->focus, opts->ignore, &self->focus));
 	SM_TRY(sm_labeller_init(opts, self->profile, &self->labeller));
+	SM_TRY(sm_proguard_load(&self->recorded.proguard, opts->proguard_mappings));
 	self->binaries.search = &self->search;
 	self->modules =
 		(struct sm_modules){ .profile = self->profile, .binaries = &self->binaries };
@@ -96,7 +100,8 @@ static struct sm_error *read_stream(struct conversion *self, struct sm_stream *s
 			   .labeller = &self->labeller,
 			   .main_samples = &self->main_samples },
 	};
-	SM_TRY(sm_machine_init(self->profile, &stream->recording, &reading.scene.machine));
+	SM_TRY(sm_machine_init(self->profile, &stream->recording, &sm_perf_rules,
+			       &reading.scene.machine));
 	if (self->opts.symbols != SM_SYMBOLS_NONE)
 		reading.scene.machine.jit.callbacks = &self->callbacks;
 	reading.scene.machine.jit.symfs = self->opts.symfs;
@@ -119,7 +124,9 @@ static struct sm_error *read_input(struct conversion *self, const void *given)
 	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = NULL;
 	SM_TRY(sm_copy_options("sm_input", given, sizeof(input), &input));
 	SM_TRY(sm_open_input(&input, &self->callbacks, &stream));
-	return read_stream(self, stream);
+	SM_TRY(read_stream(self, stream));
+	return sm_recorded_names_add(&self->recorded, (uint32_t)self->profile->origins.count - 1,
+				     sm_take(stream->recording.simpleperf));
 }
 
 /* The profile is about the program that ran the most; about the kernel only if none did. */
@@ -148,7 +155,8 @@ static struct sm_error *finish(struct conversion *self)
 	if (had_samples)
 		SM_TRY(sm_labeller_report(&self->labeller, &self->callbacks));
 	sm_modules_free(&self->modules);
-	SM_TRY(sm_symbolize(self->profile, &self->binaries, &self->opts));
+	SM_TRY(sm_symbolize(self->profile, &self->binaries, &self->recorded, &self->opts));
+	SM_TRY(sm_simplify_art_stacks(&self->recorded, self->opts.show_art_frames, &self->profile));
 	SM_TRY(sm_focus_apply(&self->focus, &self->profile));
 	if (had_samples && !self->profile->samples.count)
 		SM_TRY(sm_warn(&self->callbacks, "no sample passes the filters"));

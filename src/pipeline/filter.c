@@ -50,7 +50,7 @@ struct sm_error *sm_filter_start(struct sm_filter *filter, const char *file,
 	return NULL;
 }
 
-static bool contains(struct sm_id_set set, uint32_t id)
+bool sm_id_set_selects(struct sm_id_set set, uint32_t id)
 {
 	for (size_t i = 0; i < set.count; i++)
 		if (id >= set.ranges[i].first && id <= set.ranges[i].last)
@@ -65,7 +65,7 @@ bool sm_filter_passes(const struct sm_filter *filter, const struct sm_sample_id 
 	bool named = !filter->comms.count;
 	sm_for_each(comm, &filter->comms)
 		named |= *comm == thread_name;
-	return named && !(filter->fields & ~id->fields) && contains(opts->pids, id->pid) &&
-	       contains(opts->tids, id->tid) && contains(opts->cpus, id->cpu) &&
+	return named && !(filter->fields & ~id->fields) && sm_id_set_selects(opts->pids, id->pid) &&
+	       sm_id_set_selects(opts->tids, id->tid) && sm_id_set_selects(opts->cpus, id->cpu) &&
 	       id->time >= filter->from && id->time <= filter->to;
 }

@@ -21,5 +21,8 @@ void sm_filter_free(struct sm_filter *filter);
 struct sm_error *sm_filter_start(struct sm_filter *filter, const char *file,
 				 const struct sm_events *events, uint64_t first_sample_time);
 
+/* An empty set selects everything. */
+bool sm_id_set_selects(struct sm_id_set set, uint32_t id);
+
 bool sm_filter_passes(const struct sm_filter *filter, const struct sm_sample_id *id,
 		      sm_string thread_name);

@@ -27,8 +27,9 @@ bool sm_off_cpu_applies(const struct sm_events *events)
 		leaving |= sm_event_marks_leaving(event);
 		measured_by_perf |= event->is_off_cpu;
 	}
-	return leaving && !measured_by_perf && !events->untimed &&
-	       sm_events_any(events, SM_ATTR_CONTEXT_SWITCH);
+	return leaving && !measured_by_perf &&
+	       (events->any_sample_wakes ||
+		(!events->untimed && sm_events_any(events, SM_ATTR_CONTEXT_SWITCH)));
 }
 
 static bool keep_if_asleep(struct sm_sleeper *thread)
@@ -65,7 +66,7 @@ const struct sm_sleeper *sm_off_cpu_switch(struct sm_off_cpu *off_cpu,
 	if (!thread || thread->state == SM_AWAKE)
 		return NULL;
 	/* Leaving twice means that records were lost, and that the stack is an older one. */
-	if (item->record.misc & SM_MISC_SWITCH_OUT) {
+	if (item->kind == SM_RESOLVED_SWITCH && item->record.misc & SM_MISC_SWITCH_OUT) {
 		thread->state = thread->state == SM_SAMPLED ? SM_SWITCHED_OUT : SM_AWAKE;
 		return NULL;
 	}

@@ -35,7 +35,8 @@ bool sm_off_cpu_applies(const struct sm_events *events);
 struct sm_error *sm_off_cpu_add_sample(struct sm_off_cpu *off_cpu, const struct sm_resolved *sample,
 				       const uint32_t *frames, uint32_t context);
 
-/* Gives the sleeper whose time off the CPU this switch ends, or NULL. It lasts until the next call.
+/* Gives the sleeper whose time off the CPU this switch or sample ends, or NULL. It lasts until the
+ * next call.
  */
 const struct sm_sleeper *sm_off_cpu_switch(struct sm_off_cpu *off_cpu,
 					   const struct sm_resolved *item);

@@ -1,9 +1,11 @@
 #include "pipeline/open_input.h"
 
 #include "input/perf/reader.h"
+#include "input/report/reader.h"
+#include "input/report/records.h"
 #include <sys/stat.h>
 
-static struct sm_error *open_source(const struct sm_input *input, struct sm_source **ret)
+struct sm_error *sm_open_source(const struct sm_input *input, struct sm_source **ret)
 {
 	switch (input->kind) {
 	case SM_INPUT_PATH:
@@ -58,9 +60,11 @@ struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_cal
 		return sm_perf_open_folder(input->path, callbacks, ret);
 
 	struct sm_source *source;
-	SM_TRY(open_source(input, &source));
+	SM_TRY(sm_open_source(input, &source));
 	if (sm_perf_recognizes(source))
 		return sm_perf_open(source, callbacks, ret);
+	if (sm_report_recognizes(source))
+		return sm_report_open(source, callbacks, ret);
 	struct sm_error *err = sm_error_bad_data(source->name, 0, "%s", explain_unknown(source));
 	sm_source_close(source);
 	return err;

@@ -4,5 +4,7 @@
 #include "record/stream.h"
 #include <stackmill/convert.h>
 
+struct sm_error *sm_open_source(const struct sm_input *input, struct sm_source **ret);
+
 struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,
 			       struct sm_stream **ret);

@@ -18,7 +18,8 @@ struct sm_error *sm_reading_catch_up(struct sm_reading *reading)
 		SM_TRY(sm_filter_start(scene->filter, recording->name, &recording->events,
 				       scanner->first_sample_time));
 	}
-	if (scene->events.count != recording->events.count) {
+	if (scene->events.count != recording->events.count ||
+	    scene->events.ids.count != recording->events.ids.count) {
 		SM_TRY(sm_measures_update(&reading->tally.measures, recording,
 					  scene->machine.profile));
 		SM_TRY(sm_events_copy(&recording->events, &scene->events));

@@ -92,6 +92,8 @@ static struct sm_error *resolve_deferred(struct sm_resolver *resolver,
 	struct sm_view view;
 	struct sm_resolved *item;
 	SM_TRY(sm_decode_deferred_chain(&resolver->scene->events, record, &deferred));
+	if (!deferred.id.event)
+		return NULL;
 	SM_TRY(start_item(resolver, record, &deferred.id, when, batch, &view, &item));
 	SM_TRY(sm_build_deferred_stack(&resolver->locator, &view, &deferred, batch, item));
 	batch->count++;

@@ -7,6 +7,8 @@ enum {
 struct builder {
 	struct sm_locator *locator;
 	const struct sm_view *view;
+	/* One byte back from a return address is inside the call, and so in the right function. */
+	uint64_t step_back;
 	uint32_t *next; /* room was reserved for every frame that can come */
 };
 
@@ -46,16 +48,16 @@ static size_t add_callers(struct builder *builder, enum sm_cpu_mode mode, struct
 				: mode == SM_MODE_KERNEL ? builder->view->kernel
 							 : (struct sm_space){ 0 };
 	uint32_t *next = builder->next;
+	uint64_t step_back = builder->step_back;
 
 	for (uint64_t address;
 	     index < chain.count && (address = sm_word(chain, index)) < SM_CONTEXT_LOWEST;
 	     index++) {
-		/* One byte back is inside the call; the return address may be in the next function.
-		 */
-		uint32_t location = sm_locate(locator, space, address - 1);
+
+		uint32_t location = sm_locate(locator, space, address - step_back);
 		*next++ = sm_likely(location) || mode == SM_MODE_USER
 				  ? location
-				  : locate(builder, mode, address - 1);
+				  : locate(builder, mode, address - step_back);
 	}
 	builder->next = next;
 	return index;
@@ -81,8 +83,11 @@ static enum sm_cpu_mode mode_after(uint64_t marker, enum sm_cpu_mode mode)
 
 /* The chain starts with the interrupted address, which the sample's own replaces, as it is more
  * exact. */
-static bool chain_repeats_leaf(const struct sm_perf_sample *sample, enum sm_cpu_mode chain_mode)
+static bool chain_repeats_leaf(const struct sm_perf_sample *sample, enum sm_cpu_mode chain_mode,
+			       uint64_t first)
 {
+	if (sample->id.event->chain_is_adjusted)
+		return first == sample->ip;
 	return !(sample->mode == SM_MODE_KERNEL && chain_mode == SM_MODE_USER &&
 		 sm_event_has(sample->id.event, SM_ATTR_EXCLUDE_CALLCHAIN_KERNEL));
 }
@@ -108,7 +113,7 @@ static size_t add_chain(struct builder *builder, const struct sm_perf_sample *sa
 			index++;
 			continue;
 		}
-		if (index == markers && chain_repeats_leaf(sample, mode)) {
+		if (index == markers && chain_repeats_leaf(sample, mode, entry)) {
 			index++;
 		} else if (mode == SM_MODE_USER && last_mode != SM_MODE_USER) {
 			add_entry_point(builder, entry);
@@ -148,7 +153,8 @@ static struct sm_error *start(struct sm_locator *locator, const struct sm_view *
 {
 	SM_TRY_ALLOC(sm_vec_reserve(&batch->frames, most_frames));
 	resolved->first_frame = (uint32_t)batch->frames.count;
-	*ret = (struct builder){ locator, view, batch->frames.items + batch->frames.count };
+	*ret = (struct builder){ locator, view, !resolved->id.event->chain_is_adjusted,
+				 batch->frames.items + batch->frames.count };
 	return NULL;
 }
 
@@ -192,12 +198,18 @@ static bool is_deferred(struct sm_words chain)
 /* A kernel thread has no user registers, and those beside a guest's sample are its host's. */
 static bool has_user_registers(const struct sm_perf_sample *sample)
 {
+	struct sm_words chain = sample->chain;
+	if (sample->id.event->chain_is_adjusted &&
+	    (!sample->stack_size || take_user_part(&chain).count > 1))
+		return false;
 	return sample->regs.count && !is_deferred(sample->chain) &&
 	       (sample->mode == SM_MODE_USER || sample->mode == SM_MODE_KERNEL);
 }
 
 static size_t depth_limit(const struct sm_event *event)
 {
+	if (event->chain_is_adjusted && sm_event_copies_stack(event))
+		return SIZE_MAX;
 	return event->max_stack ? event->max_stack : DEFAULT_MAX_STACK;
 }
 

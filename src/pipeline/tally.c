@@ -126,11 +126,26 @@ static struct sm_error *count_shares(struct sm_tally *tally, const struct sm_res
 	return NULL;
 }
 
+static struct sm_error *end_sleep(struct sm_tally *tally, const struct sm_resolved *item)
+{
+	const struct sm_sleeper *woken = sm_off_cpu_switch(&tally->off_cpu, item);
+	if (!woken)
+		return NULL;
+	struct sm_share_of_sample share = { tally->measures.off_cpu_plus_one - 1,
+					    item->id.time - woken->sample.id.time };
+	tally->shares.count = 0;
+	SM_TRY_ALLOC(sm_vec_push(&tally->shares, share));
+	tally->last_time = SM_MAX(tally->last_time, item->id.time);
+	return count_shares(tally, &woken->sample, woken->frames.items, NULL, woken->context);
+}
+
 static struct sm_error *add_sample(struct sm_tally *tally, const struct sm_batch *batch,
 				   const struct sm_resolved *item)
 {
 	const uint32_t *frames = batch->frames.items + item->first_frame;
 	uint32_t context;
+	if (tally->scene->events.any_sample_wakes)
+		SM_TRY(end_sleep(tally, item));
 	SM_TRY(find_shares(tally, item));
 	SM_TRY(context_of(tally, item, &context));
 
@@ -142,19 +157,6 @@ static struct sm_error *add_sample(struct sm_tally *tally, const struct sm_batch
 	if (tally->measures.off_cpu_plus_one && sm_event_marks_leaving(item->id.event))
 		SM_TRY(sm_off_cpu_add_sample(&tally->off_cpu, item, frames, context));
 	return count_shares(tally, item, frames, batch->hashes.items + item->first_hash, context);
-}
-
-static struct sm_error *add_switch(struct sm_tally *tally, const struct sm_resolved *item)
-{
-	const struct sm_sleeper *woken = sm_off_cpu_switch(&tally->off_cpu, item);
-	if (!woken)
-		return NULL;
-	struct sm_share_of_sample share = { tally->measures.off_cpu_plus_one - 1,
-					    item->id.time - woken->sample.id.time };
-	tally->shares.count = 0;
-	SM_TRY_ALLOC(sm_vec_push(&tally->shares, share));
-	tally->last_time = SM_MAX(tally->last_time, item->id.time);
-	return count_shares(tally, &woken->sample, woken->frames.items, NULL, woken->context);
 }
 
 static struct sm_error *add_loss(struct sm_tally *tally, const struct sm_resolved *item)
@@ -182,7 +184,7 @@ static struct sm_error *add_item(struct sm_tally *tally, const struct sm_batch *
 	case SM_RESOLVED_LOST:
 		return add_loss(tally, item);
 	case SM_RESOLVED_SWITCH:
-		return add_switch(tally, item);
+		return end_sleep(tally, item);
 	case SM_RESOLVED_REJECTED:
 		return find_shares(tally, item);
 	default:

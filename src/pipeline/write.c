@@ -29,9 +29,8 @@ static struct sm_error *write_profile(const struct sm_profile *profile, const ch
 	SM_GUARD(sm_value_view_free) struct sm_value_view view;
 	SM_TRY(sm_value_view_init(profile, opts.event, opts.weight, &view));
 	SM_GUARD(sm_sink_close)
-	struct sm_sink sink = sm_sink_of_fd(fd, fd == 1 ? "standard output" : "(descriptor)");
-	if (path)
-		SM_TRY(sm_sink_open(path, &sink));
+	struct sm_sink sink;
+	SM_TRY(sm_sink_open(path, fd, &sink));
 	SM_TRY(writers[opts.format](profile, &view, &opts, &sink));
 	SM_TRY(sm_progress(&callbacks, SM_STAGE_WRITING, 1, 1));
 	return sm_sink_commit(&sink);

@@ -57,7 +57,9 @@ static struct sm_error *add_file(struct sm_catalog *catalog, struct sm_file file
 	struct sm_profile *profile = catalog->profile;
 	size_t count = profile->files.count;
 	file.origin = catalog->origin;
-	file.key.origin_plus_one = file.key.build_id ? 0 : catalog->origin + 1;
+	/* A simpleperf recording has the names of only its own samples. */
+	file.key.origin_plus_one =
+		file.key.build_id && !catalog->simpleperf ? 0 : catalog->origin + 1;
 	struct sm_file *added = sm_table_put(&profile->files, &file.key);
 	SM_TRY_ALLOC(added);
 	*ret = sm_table_id(&profile->files, added);
@@ -111,6 +113,23 @@ static sm_string listed_build_id(const struct sm_catalog *catalog,
 	return kind == SM_FILE_KERNEL ? catalog->kernel_build_id : 0;
 }
 
+static enum sm_file_kind kind_of(const struct sm_catalog *catalog, const struct sm_mmap *mmap,
+				 const char *path, bool in_kernel)
+{
+	if (!catalog->simpleperf || in_kernel)
+		return sm_kind_of_path(path, in_kernel);
+	if (catalog->simpleperf->is_report)
+		return SM_FILE_REPORTED;
+	if (mmap->protection & SM_PROTECTION_JIT)
+		return SM_FILE_JIT_CACHE;
+	const struct sm_recorded_file *recorded = sm_simpleperf_file(catalog->simpleperf, path);
+	if (!recorded)
+		return sm_kind_of_path(path, false);
+	return recorded->kind == SM_RECORDED_DEX ? SM_FILE_DEX
+	       : sm_starts_with(path, "[vdso")	 ? SM_FILE_VDSO
+						 : SM_FILE_REGULAR;
+}
+
 struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mmap *mmap,
 				 bool in_kernel, uint32_t image, uint32_t *ret)
 {
@@ -125,7 +144,8 @@ struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mma
 				.pid = mmap->pid,
 				.inode = mmap->inode,
 				.inode_generation = mmap->inode_generation };
-	file.key.kind = sm_kind_of_path(sm_string_of(catalog->profile, known->key), in_kernel);
+	file.key.kind =
+		kind_of(catalog, mmap, sm_string_of(catalog->profile, known->key), in_kernel);
 	file.key.build_id = own_id ? own_id : listed_build_id(catalog, known, file.key.kind);
 	if (file.key.kind == SM_FILE_ANONYMOUS && file.key.build_id)
 		file.key.kind = SM_FILE_REGULAR; /* a library loaded from memory */
@@ -133,6 +153,12 @@ struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mma
 	switch (file.key.kind) {
 	case SM_FILE_ANONYMOUS:
 		file.key.instance = image;
+		break;
+	case SM_FILE_DEX:
+	case SM_FILE_JIT_CACHE:
+		break;
+	case SM_FILE_REPORTED:
+		file.key.instance = mmap->inode;
 		break;
 	case SM_FILE_VDSO:
 		/* A 32-bit process has another vDSO under the same name. */
@@ -163,7 +189,7 @@ void sm_catalog_finish(struct sm_catalog *catalog)
 	/* The index keeps the old key, so later inputs make files of their own, which is harmless.
 	 */
 	sm_for_each(file, &catalog->profile->files) {
-		if (file->key.origin_plus_one != catalog->origin + 1 ||
+		if (file->key.origin_plus_one != catalog->origin + 1 || file->key.build_id ||
 		    file->key.kind == SM_FILE_ANONYMOUS)
 			continue;
 		const struct sm_known_path *known = sm_table_find(&catalog->paths, &file->key.path);

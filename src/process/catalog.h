@@ -15,6 +15,7 @@ struct sm_known_path {
 
 struct sm_catalog {
 	struct sm_profile *profile;
+	const struct sm_simpleperf *simpleperf; /* NULL if the recording is perf's */
 	uint32_t origin;
 	SM_TABLE(struct sm_known_path) paths;
 	size_t build_ids_taken;

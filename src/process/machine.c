@@ -5,12 +5,15 @@
 #include "process/tasks.h"
 
 struct sm_error *sm_machine_init(struct sm_profile *profile, const struct sm_recording *recording,
-				 struct sm_machine *ret)
+				 const struct sm_rules *rules, struct sm_machine *ret)
 {
 	*ret = (struct sm_machine){
 		.profile = profile,
 		.recording = recording,
-		.catalog = { .profile = profile, .origin = (uint32_t)profile->origins.count },
+		.rules = rules,
+		.catalog = { .profile = profile,
+			     .simpleperf = recording->simpleperf,
+			     .origin = (uint32_t)profile->origins.count },
 	};
 	SM_TRY_ALLOC(sm_vec_push(&profile->origins,
 				 (struct sm_origin){ .modified = recording->modified }));
@@ -60,7 +63,8 @@ struct sm_error *sm_machine_apply(struct sm_machine *machine, const struct sm_re
 
 	/* A guest has pids and addresses of its own. */
 	enum sm_cpu_mode mode = sm_record_mode(record);
-	if (mode == SM_MODE_GUEST_KERNEL || mode == SM_MODE_GUEST_USER)
+	if ((mode == SM_MODE_GUEST_KERNEL || mode == SM_MODE_GUEST_USER) &&
+	    !machine->rules->mappings_are_literal)
 		return NULL;
 
 	switch (record->type) {
@@ -69,7 +73,9 @@ struct sm_error *sm_machine_apply(struct sm_machine *machine, const struct sm_re
 		SM_TRY(catch_up(machine));
 		return sm_apply_mmap(machine, record, when);
 	case SM_RECORD_KSYMBOL:
-		return sm_apply_ksymbol(machine, record, when);
+		return machine->rules->mappings_are_literal
+			       ? NULL
+			       : sm_apply_ksymbol(machine, record, when);
 	case SM_RECORD_COMM:
 		return sm_apply_comm(machine, record, when);
 	case SM_RECORD_FORK:
@@ -116,6 +122,9 @@ struct sm_view sm_machine_view(const struct sm_machine *machine, uint32_t pid, u
 	}
 	if (thread && thread->pid == pid && thread->name)
 		view.thread_name = thread->name;
+	if (machine->rules->threads_exist_by_mention && thread && process &&
+	    thread->image != process->image)
+		view.user = process->space_before_exec;
 	if (kernel && !pid && !view.main_mapping)
 		view.main_mapping = kernel->main_mapping;
 	return view;

@@ -6,6 +6,7 @@
 
 #include "process/catalog.h"
 #include "process/history.h"
+#include "process/rules.h"
 
 struct sm_cgroup_path {
 	uint64_t key;
@@ -22,6 +23,7 @@ struct sm_jit_piece {
 struct sm_machine {
 	struct sm_profile *profile;
 	const struct sm_recording *recording;
+	const struct sm_rules *rules;
 	struct sm_catalog catalog;
 	struct sm_history history; /* the kernel is SM_KERNEL_PID */
 	SM_TABLE(struct sm_cgroup_path) cgroups;
@@ -47,7 +49,7 @@ struct sm_view {
 
 /* Adds an origin to the profile. Free `ret` whether or not this succeeds. */
 struct sm_error *sm_machine_init(struct sm_profile *profile, const struct sm_recording *recording,
-				 struct sm_machine *ret);
+				 const struct sm_rules *rules, struct sm_machine *ret);
 void sm_machine_free(struct sm_machine *machine);
 
 /* For a record for which sm_record_is_change() holds. */

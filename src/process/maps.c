@@ -1,7 +1,7 @@
 #include "process/maps.h"
 
-#include "process/huge_text.h"
 #include "process/jit.h"
+#include "process/mention.h"
 #include "process/path.h"
 #include "process/tasks.h"
 #include "record/jitdump.h"
@@ -15,8 +15,8 @@ enum {
 	FIXED_START_32 = 0x8048000,
 };
 
-static struct sm_error *place(struct sm_machine *machine, struct sm_task_state *process,
-			      struct sm_placement placement, uint32_t *ret)
+struct sm_error *sm_place_mapping(struct sm_machine *machine, struct sm_task_state *process,
+				  struct sm_placement placement, uint32_t *ret)
 {
 	struct sm_profile *profile = machine->profile;
 	SM_TRY(sm_profile_add_mapping(profile, placement.file, placement.start, placement.length,
@@ -59,7 +59,10 @@ static bool becomes_main(const struct sm_profile *profile, const struct sm_task_
 		    (main->key.path && main->key.kind != SM_FILE_ANONYMOUS))
 			return false;
 	}
-	return sm_path_may_be_main(sm_string_of(profile, file->key.path));
+	if (file->key.kind == SM_FILE_DEX || file->key.kind == SM_FILE_JIT_CACHE)
+		return false;
+	return file->key.kind == SM_FILE_REPORTED ||
+	       sm_path_may_be_main(sm_string_of(profile, file->key.path));
 }
 
 struct sm_error *sm_apply_mmap(struct sm_machine *machine, const struct sm_record *record,
@@ -67,17 +70,22 @@ struct sm_error *sm_apply_mmap(struct sm_machine *machine, const struct sm_recor
 {
 	struct sm_mmap mmap;
 	SM_TRY(sm_decode_mmap(record, &mmap));
-	if (record->misc & SM_MISC_MAP_PARSE_TIMEOUT) {
+	bool repairs = !machine->rules->mappings_are_literal;
+	if (record->misc & SM_MISC_MAP_PARSE_TIMEOUT && repairs) {
 		machine->incomplete_processes++;
 		return NULL;
 	}
 	mmap.length = sm_saturating_add(mmap.start, mmap.length) - mmap.start;
 	if (!mmap.length)
 		return NULL;
+	enum sm_cpu_mode mode = sm_record_mode(record);
 	bool in_kernel = mmap.pid == SM_KERNEL_PID ||
-			 (!mmap.pid && sm_record_mode(record) == SM_MODE_KERNEL);
-	if (in_kernel)
+			 ((!mmap.pid || !repairs) &&
+			  (mode == SM_MODE_KERNEL || mode == SM_MODE_GUEST_KERNEL));
+	if (in_kernel && repairs)
 		fix_kernel_start(&mmap);
+	if (!in_kernel)
+		SM_TRY(sm_mention_thread(machine, mmap.pid, mmap.tid));
 
 	struct sm_task_state *process;
 	struct sm_placement placement = { 0, mmap.start, mmap.length, mmap.offset,
@@ -87,14 +95,14 @@ struct sm_error *sm_apply_mmap(struct sm_machine *machine, const struct sm_recor
 	SM_TRY(sm_catalog_file(&machine->catalog, &mmap, in_kernel, process->image,
 			       &placement.file));
 	const struct sm_file_key *file = &machine->profile->files.items[placement.file].key;
-	if (sm_is_jitdump_path(sm_string_of(machine->profile, file->path)))
+	if (repairs && sm_is_jitdump_path(sm_string_of(machine->profile, file->path)))
 		return machine->jit.callbacks
 			       ? sm_jit_announce(machine, &mmap, process->image, when)
 			       : NULL;
 
-	if (!in_kernel)
+	if (!in_kernel && repairs)
 		sm_recover_huge_text(machine->profile, process->space, !when.time, &placement);
-	SM_TRY(place(machine, process, placement, &mapping));
+	SM_TRY(sm_place_mapping(machine, process, placement, &mapping));
 
 	process->has_mapped = true;
 	process->forgotten_after = UINT64_MAX;
@@ -126,5 +134,5 @@ struct sm_error *sm_apply_ksymbol(struct sm_machine *machine, const struct sm_re
 					  .length = limit - symbol.address };
 	uint32_t mapping;
 	SM_TRY(sm_catalog_kernel_symbol(&machine->catalog, &symbol, &placement.file));
-	return place(machine, kernel, placement, &mapping);
+	return sm_place_mapping(machine, kernel, placement, &mapping);
 }

@@ -1,5 +1,7 @@
 #include "process/tasks.h"
 
+#include "process/mention.h"
+
 /* A task is still sampled after its EXIT record, while the kernel takes its memory apart. */
 #define AFTERLIFE_NS UINT64_C(5000000000)
 
@@ -28,15 +30,16 @@ static const struct sm_task_state *find_thread(const struct sm_machine *machine,
 	return state && state->pid == pid ? state : NULL;
 }
 
-/* Names a thread other than the first, and counts it in if it is new. */
-static struct sm_error *name_thread(struct sm_machine *machine, uint32_t pid, uint32_t tid,
-				    sm_string name, struct sm_instant when)
+struct sm_error *sm_name_thread(struct sm_machine *machine, uint32_t pid, uint32_t tid,
+				sm_string name, struct sm_instant when)
 {
 	const struct sm_task_state *known = find_thread(machine, pid, tid, when);
 	struct sm_task_state *state;
+	uint32_t image = known ? known->image : 0;
 	bool is_new;
 	if (!known || known->exited) {
 		SM_TRY(sm_change_process(machine, pid, when, &state));
+		image = state->image;
 		state->live_threads++;
 		state->forgotten_after = UINT64_MAX;
 	}
@@ -44,10 +47,12 @@ static struct sm_error *name_thread(struct sm_machine *machine, uint32_t pid, ui
 	sm_history_reset(&machine->history, state);
 	state->pid = pid;
 	state->name = name;
+	state->image = image;
 	return NULL;
 }
 
-static void exec(struct sm_machine *machine, struct sm_task_state *process)
+void sm_start_new_image(struct sm_machine *machine, struct sm_task_state *process,
+			bool keeps_mappings)
 {
 	process->exited = false;
 	process->live_threads = 1;
@@ -55,8 +60,7 @@ static void exec(struct sm_machine *machine, struct sm_task_state *process)
 	process->image = ++machine->serials;
 	process->main_is_in_doubt = true;
 	process->has_jitdump = false;
-	/* Without times, the new program's mappings may have come before this record. */
-	if (machine->recording->events.untimed)
+	if (keeps_mappings)
 		return;
 	sm_space_release(&machine->history.pool, &process->space_before_exec);
 	process->space_before_exec = process->space;
@@ -73,15 +77,17 @@ struct sm_error *sm_apply_comm(struct sm_machine *machine, const struct sm_recor
 	SM_TRY(sm_strings_intern(&machine->profile->strings, comm.name, &name));
 	if (comm.pid == SM_KERNEL_PID || comm.tid == SM_KERNEL_PID)
 		return NULL;
+	SM_TRY(sm_mention_thread(machine, comm.pid, comm.tid));
 	if (comm.tid != comm.pid)
-		return name_thread(machine, comm.pid, comm.tid, name, when);
+		return sm_name_thread(machine, comm.pid, comm.tid, name, when);
 
 	struct sm_task_state *process;
 	SM_TRY(sm_change_process(machine, comm.pid, when, &process));
 	process->name = name;
 	process->forgotten_after = UINT64_MAX;
-	if (record->misc & SM_MISC_COMM_EXEC) {
-		exec(machine, process);
+	if (record->misc & SM_MISC_COMM_EXEC && !machine->rules->mappings_outlive_programs) {
+		/* Without times, the new program's mappings may have come before this record. */
+		sm_start_new_image(machine, process, machine->recording->events.untimed);
 		return NULL;
 	}
 	/* Old kernels do not mark an exec, and perf does not for what was running already. */
@@ -91,22 +97,50 @@ struct sm_error *sm_apply_comm(struct sm_machine *machine, const struct sm_recor
 	return NULL;
 }
 
+static struct sm_error *lay_over(struct sm_machine *machine, struct sm_space top,
+				 struct sm_task_state *process)
+{
+	if (!process->space.root) {
+		process->space = sm_space_share(top);
+		return NULL;
+	}
+	for (const struct sm_extent *extent = sm_space_find_from(top, 0); extent;
+	     extent = sm_space_find_from(top, extent->limit))
+		SM_TRY(sm_space_map(&machine->history.pool, &process->space, *extent));
+	return NULL;
+}
+
+static bool is_possible(struct sm_fork fork)
+{
+	return fork.pid != SM_KERNEL_PID && fork.tid != SM_KERNEL_PID &&
+	       fork.tid != fork.parent_tid && (fork.pid == fork.tid || fork.pid == fork.parent_pid);
+}
+
 struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_record *record,
 			       struct sm_instant when)
 {
 	struct sm_fork fork;
 	SM_TRY(sm_decode_fork(record, &fork));
-	if (fork.pid == SM_KERNEL_PID || fork.tid == SM_KERNEL_PID)
+	if (!is_possible(fork))
 		return NULL;
+	SM_TRY(sm_mention_thread(machine, fork.parent_pid, fork.parent_tid));
+	SM_TRY(sm_mention_thread(machine, fork.pid, fork.tid));
 	const struct sm_task_state *parent =
 		find_thread(machine, fork.parent_pid, fork.parent_pid, when);
 	const struct sm_task_state *forker =
 		find_thread(machine, fork.parent_pid, fork.parent_tid, when);
 	sm_string name = forker ? forker->name : parent ? parent->name : 0;
 	if (fork.tid != fork.pid)
-		return name_thread(machine, fork.pid, fork.tid, name, when);
+		return sm_name_thread(machine, fork.pid, fork.tid, name, when);
 	if (fork.pid == fork.parent_pid)
 		return NULL;
+
+	struct sm_task_state *child;
+	if (machine->rules->mappings_outlive_programs) {
+		SM_TRY(sm_change_process(machine, fork.pid, when, &child));
+		child->name = name;
+		return parent ? lay_over(machine, parent->space, child) : NULL;
+	}
 
 	/* For a process that was running already, perf makes up a fork and lists its own mappings.
 	 */
@@ -115,7 +149,6 @@ struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_recor
 	if (!inherits && !when.time && known && !known->exited)
 		return NULL;
 
-	struct sm_task_state *child;
 	SM_TRY(sm_change_process(machine, fork.pid, when, &child));
 	start_process(machine, fork.pid, child);
 	child->name = name;

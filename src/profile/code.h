@@ -15,17 +15,21 @@ enum sm_file_kind {
 	SM_FILE_NONE, /* file 0, of the locations that are not code */
 	SM_FILE_REGULAR,
 	SM_FILE_VDSO,
-	SM_FILE_ANONYMOUS,     /* one process's own memory, where JIT compilers put code */
-	SM_FILE_JITDUMP,       /* holds a copy of such code, with names */
-	SM_FILE_KERNEL,	       /* the image */
-	SM_FILE_MODULE,	       /* and whatever else is mapped into the kernel */
+	SM_FILE_ANONYMOUS, /* one process's own memory, where JIT compilers put code */
+	SM_FILE_JITDUMP,   /* holds a copy of such code, with names */
+	SM_FILE_DEX,	   /* Java bytecode; like the next two, only the recording can name it */
+	SM_FILE_JIT_CACHE, /* a piece of ART's compiled code */
+	SM_FILE_REPORTED,  /* from a report stream; its offsets are the report's addresses */
+	SM_FILE_KERNEL,	   /* the image */
+	SM_FILE_MODULE,	   /* and whatever else is mapped into the kernel */
 	SM_FILE_KERNEL_SYMBOL, /* a BPF program or a trampoline; the path is its name */
 };
 
 /* Code is told apart by its position: an offset in files that are mapped, else its address. */
 static inline bool sm_position_is_address(enum sm_file_kind kind)
 {
-	return kind != SM_FILE_REGULAR && kind != SM_FILE_VDSO && kind != SM_FILE_JITDUMP;
+	return kind != SM_FILE_REGULAR && kind != SM_FILE_VDSO && kind != SM_FILE_JITDUMP &&
+	       kind != SM_FILE_DEX && kind != SM_FILE_REPORTED;
 }
 
 struct sm_file {

@@ -33,6 +33,14 @@ enum sm_record_type {
 	SM_RECORD_FEATURE = 80,
 	SM_RECORD_COMPRESSED = 81,
 	SM_RECORD_COMPRESSED2 = 83,
+
+	/* simpleperf's own, which keep the upper half of their size in `misc`. */
+	SM_RECORD_FIRST_PRIVATE_TYPE = 32768,
+	SM_RECORD_KERNEL_SYMBOL = 32769,
+	SM_RECORD_SPLIT = 32772,
+	SM_RECORD_SPLIT_END = 32773,
+	SM_RECORD_EVENT_ID = 32774,
+	SM_RECORD_UNWINDING_RESULT = 32776,
 };
 
 enum {
@@ -162,6 +170,10 @@ enum sm_feature {
 	SM_FEATURE_EVENT_DESC = 12,
 	SM_FEATURE_DIR_FORMAT = 24,
 	SM_FEATURE_CLOCK_DATA = 29,
+	SM_FEATURE_FILE = 128, /* and those after it are simpleperf's */
+	SM_FEATURE_META_INFO = 129,
+	SM_FEATURE_FILE2 = 132,
+	SM_FEATURE_INIT_MAP = 134,
 	SM_FEATURE_COUNT = 256,
 };
 

@@ -30,7 +30,7 @@ struct sm_error *sm_decode_mmap(const struct sm_record *record, struct sm_mmap *
 {
 	struct sm_cursor cur = sm_record_body(record);
 	*ret = (struct sm_mmap){ .pid = sm_cursor_u32(&cur) };
-	sm_cursor_u32(&cur); /* tid */
+	ret->tid = sm_cursor_u32(&cur);
 	ret->start = sm_cursor_u64(&cur);
 	ret->length = sm_cursor_u64(&cur);
 	ret->offset = sm_cursor_u64(&cur);

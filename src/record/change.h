@@ -21,10 +21,11 @@ enum {
 	SM_PROTECTION_READ = 1,
 	SM_PROTECTION_WRITE = 2,
 	SM_PROTECTION_EXECUTE = 4,
+	SM_PROTECTION_JIT = 0x4000, /* simpleperf's mark on a piece of ART's code cache */
 };
 
 struct sm_mmap {
-	uint32_t pid;
+	uint32_t pid, tid;
 	uint64_t start, length, offset;
 	uint64_t device, inode, inode_generation; /* 0 if not recorded */
 	struct sm_build_id build_id;

@@ -65,6 +65,8 @@ struct sm_error *sm_events_copy(const struct sm_events *events, struct sm_events
 {
 	copy->count = 0;
 	copy->untimed = events->untimed;
+	copy->unknown_ids_mean_first = events->unknown_ids_mean_first;
+	copy->any_sample_wakes = events->any_sample_wakes;
 	SM_TRY_ALLOC(sm_vec_append(copy, events->items, events->count));
 	for (size_t i = copy->ids.count; i < events->ids.count; i++)
 		SM_TRY(sm_events_add_id(copy, events->ids.items[i].event,
@@ -93,8 +95,8 @@ const struct sm_event *sm_event_by_id(const struct sm_events *events, uint64_t i
 }
 
 /* perf makes sure that the id is in the same place for all events, so the first one tells. */
-const struct sm_event *sm_event_of_sample(const struct sm_events *events,
-					  const struct sm_record *record)
+static const struct sm_event *event_by_sample_id(const struct sm_events *events,
+						 const struct sm_record *record)
 {
 	if (events->count <= 1)
 		return events->count ? events->items : NULL;
@@ -109,6 +111,13 @@ const struct sm_event *sm_event_of_sample(const struct sm_events *events,
 	uint64_t id = sm_cursor_u64(&body);
 	/* A record too short for its id is damaged, which decoding it will say. */
 	return body.failed ? events->items : sm_event_by_id(events, id);
+}
+
+const struct sm_event *sm_event_of_sample(const struct sm_events *events,
+					  const struct sm_record *record)
+{
+	const struct sm_event *event = event_by_sample_id(events, record);
+	return !event && events->unknown_ids_mean_first && events->count ? events->items : event;
 }
 
 const struct sm_event *sm_event_of_record(const struct sm_events *events,

@@ -17,6 +17,8 @@ struct sm_event {
 	uint64_t user_regs_mask, intr_regs_mask;
 	uint16_t max_stack;
 	bool on_monotonic_clock;
+	/* simpleperf has moved its callers into their calls, and may have unwound the stack. */
+	bool chain_is_adjusted;
 	bool is_off_cpu;     /* of `perf record --off-cpu`; known once it is named */
 	const char *name;    /* NULL until known */
 	const uint8_t *attr; /* as recorded */
@@ -32,6 +34,9 @@ struct sm_events {
 	SM_VEC_FIELDS(struct sm_event);
 	SM_TABLE(struct sm_event_id) ids;
 	bool untimed; /* some records have no time, so the order of the file is all there is */
+	bool unknown_ids_mean_first;
+	bool any_sample_wakes; /* a sample shows that its thread is back on a CPU, as a switch does
+				*/
 };
 
 enum {

@@ -70,20 +70,13 @@ static struct sm_error *read_bytes(struct sm_jitdump *dump, uint64_t offset, siz
 	return NULL;
 }
 
-static const char *take_string(struct sm_cursor *cur)
-{
-	size_t length =
-		cur->failed ? 0 : strnlen((const char *)cur->data + cur->pos, sm_cursor_left(cur));
-	return (const char *)sm_cursor_take(cur, length + 1);
-}
-
 static void read_load(struct sm_cursor *cur, struct sm_jit_code *code)
 {
 	sm_cursor_take(cur, 16); /* pid, tid, the address again */
 	code->address = sm_cursor_u64(cur);
 	code->size = sm_cursor_u64(cur);
 	code->index = sm_cursor_u64(cur);
-	code->name = take_string(cur);
+	code->name = sm_cursor_string(cur);
 }
 
 static struct sm_error *finish_load(struct sm_jitdump *dump, struct sm_cursor *cur, uint64_t start,
@@ -152,7 +145,7 @@ bool sm_jit_next_line(const struct sm_jitdump *dump, struct sm_jit_code *code,
 	line->offset = sm_cursor_u64(cur) - code->address - dump->line_offset;
 	line->number = sm_cursor_u32(cur);
 	sm_cursor_u32(cur); /* column */
-	const char *source = take_string(cur);
+	const char *source = sm_cursor_string(cur);
 	if (source && strcmp(source, "\xff") != 0) /* which means the same as before */
 		line->source = source;
 	return !cur->failed;

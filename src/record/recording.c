@@ -1,5 +1,6 @@
 #include "record/recording.h"
 
+#include "record/dialect.h"
 #include "record/event_name.h"
 #include "record/features.h"
 
@@ -9,6 +10,7 @@ enum {
 
 void sm_recording_free(struct sm_recording *recording)
 {
+	sm_simpleperf_free(recording->simpleperf);
 	sm_events_free(&recording->events);
 	sm_vec_free(&recording->type_names);
 	sm_vec_free(&recording->build_ids);
@@ -90,7 +92,7 @@ struct sm_error *sm_recording_absorb(struct sm_recording *recording, const struc
 	case SM_RECORD_FEATURE:
 		return absorb_feature(recording, body, callbacks);
 	default:
-		return NULL;
+		return sm_recording_absorb_private(recording, record);
 	}
 }
 
@@ -117,9 +119,9 @@ struct sm_error *sm_recording_name_events(struct sm_recording *recording)
 				    strcmp(event->name, SM_OFF_CPU_EVENT) == 0;
 		if (event->name && *event->name)
 			continue;
-		SM_AUTO_FREE char *name = sm_event_default_name(event);
-		SM_TRY_ALLOC(name &&
-			     (event->name = sm_arena_string(&recording->arena, sm_text_of(name))));
+		SM_AUTO_FREE char *name = NULL;
+		SM_TRY(sm_event_default_name(event, &name));
+		SM_TRY_ALLOC(event->name = sm_arena_string(&recording->arena, sm_text_of(name)));
 	}
 	return NULL;
 }

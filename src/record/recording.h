@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "record/change.h"
 #include "record/event.h"
+#include "record/simpleperf.h"
 
 struct sm_build_id_entry {
 	const char *path;
@@ -34,6 +35,7 @@ struct sm_recording {
 	const char *release, *arch, *version, *command;
 	uint64_t wall_clock_offset; /* to add to a recorded time */
 
+	struct sm_simpleperf *simpleperf; /* NULL if Linux perf made it */
 	bool rounds_are_void; /* FINISHED_ROUND promises nothing about this one's order */
 	struct sm_arena arena;
 };

@@ -193,6 +193,18 @@ struct sm_sample_id sm_decode_sample_id(const struct sm_events *events,
 	return id;
 }
 
+uint64_t sm_sample_time(const struct sm_events *events, const struct sm_record *record)
+{
+	const struct sm_event *event = sm_event_of_sample(events, record);
+	if (!event || !(event->fields & SM_SAMPLE_TIME))
+		return 0;
+	struct sm_cursor cur = sm_record_body(record);
+	optional(&cur, event->fields & SM_SAMPLE_IDENTIFIER);
+	optional(&cur, event->fields & SM_SAMPLE_IP);
+	optional(&cur, event->fields & SM_SAMPLE_TID);
+	return sm_cursor_u64(&cur);
+}
+
 uint64_t sm_record_time(const struct sm_events *events, const struct sm_record *record)
 {
 	if (events->untimed || record->type >= SM_RECORD_FIRST_USER_TYPE)
@@ -201,14 +213,7 @@ uint64_t sm_record_time(const struct sm_events *events, const struct sm_record *
 		uint64_t time = sm_decode_sample_id(events, record).time;
 		return time == UINT64_MAX ? 0 : time; /* perf's other way to say "none" */
 	}
-	const struct sm_event *event = sm_event_of_sample(events, record);
-	if (!event)
-		return 0;
-	struct sm_cursor cur = sm_record_body(record);
-	optional(&cur, event->fields & SM_SAMPLE_IDENTIFIER);
-	optional(&cur, event->fields & SM_SAMPLE_IP);
-	optional(&cur, event->fields & SM_SAMPLE_TID);
-	return sm_cursor_u64(&cur);
+	return sm_sample_time(events, record);
 }
 
 struct sm_error *sm_decode_lost(const struct sm_events *events, const struct sm_record *record,

@@ -58,6 +58,9 @@ struct sm_counter sm_sample_counter(const struct sm_perf_sample *sample, size_t 
 struct sm_sample_id sm_decode_sample_id(const struct sm_events *events,
 					const struct sm_record *record);
 
+/* 0 if the sample has none. */
+uint64_t sm_sample_time(const struct sm_events *events, const struct sm_record *record);
+
 /* The time by which any record is ordered: 0 if it has none, or if other records lack theirs. */
 uint64_t sm_record_time(const struct sm_events *events, const struct sm_record *record);
 

@@ -159,15 +159,20 @@ static struct sm_error *note_user_record(struct sm_scanner *scanner, const struc
 static struct sm_error *scan_record(struct sm_scanner *scanner, const struct sm_record *record,
 				    struct sm_source *home)
 {
+	/* These can be larger than a block, and matter only to the recording itself. */
+	if (sm_unlikely(record->type >= SM_RECORD_FIRST_PRIVATE_TYPE))
+		return note_user_record(scanner, record);
 	SM_TRY(add_to_block(scanner, record, home));
 	struct sm_block *block = &scanner->open;
-	uint64_t time = sm_record_time(&scanner->stream->recording.events, record);
+	const struct sm_events *events = &scanner->stream->recording.events;
+	uint64_t time = sm_record_time(events, record);
 	struct sm_instant when = { SM_MAX(time, block->floor), scanner->ordinal++ };
 	block->min_time = SM_MIN(block->min_time, when.time);
 	block->max_time = SM_MAX(block->max_time, when.time);
 	scanner->latest_time = SM_MAX(scanner->latest_time, time);
 
 	if (sm_likely(record->type == SM_RECORD_SAMPLE)) {
+		time = events->untimed ? sm_sample_time(events, record) : time;
 		if (time && time < scanner->first_sample_time)
 			scanner->first_sample_time = time;
 		return NULL;

@@ -1,6 +1,7 @@
 #include "symbols/candidate.h"
 
 #include "base/text.h"
+#include "symbols/apk.h"
 #include "symbols/compressed.h"
 #include <isa-l/crc.h>
 
@@ -110,8 +111,9 @@ struct sm_error *sm_finder_try(struct sm_finder *finder, char *path, struct sm_l
 	if (binary->code && !*finder->build_id && !lead.checksum)
 		return NULL; /* nothing could show that the two belong together */
 
-	SM_TRY((binary->role == SM_BINARY_MODULE ? sm_elf_open_compressed
-						 : sm_elf_open)(path, &outcome, &file));
+	SM_TRY((binary->role == SM_BINARY_MODULE
+			? sm_elf_open_compressed
+			: sm_elf_open_maybe_in_apk)(path, &outcome, &file));
 	if (outcome == SM_ELF_ABSENT ||
 	    (file && binary->code && sm_is_same_file(&file->status, &binary->code->status)))
 		return NULL;

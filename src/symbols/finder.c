@@ -1,6 +1,8 @@
 #include "symbols/finder.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "symbols/apk.h"
 #include "symbols/candidate.h"
 #include "symbols/compressed.h"
 #include "symbols/vdso.h"
@@ -50,13 +52,45 @@ static struct sm_error *try_symdirs(struct sm_finder *finder)
 	return NULL;
 }
 
+/* simpleperf's binary_cache has an index, with lines of "0xBUILD_ID=relative/path". */
+static struct sm_error *try_build_id_list(struct sm_finder *finder, const char *symfs)
+{
+	SM_AUTO_FREE char *path = path_under(symfs, "build_id_list");
+	SM_AUTO_VEC struct sm_bytes text = { 0 };
+	SM_TRY_ALLOC(path);
+	SM_TRY(sm_read_file_if_present(path, &text));
+	char *line;
+	for (size_t position = 0; (line = sm_next_line(&text, &position));) {
+		const char *id = strsep(&line, "=");
+		if (!line || !sm_starts_with(id, "0x") ||
+		    !sm_build_ids_equal(id + 2, finder->build_id))
+			continue;
+		for (char *backslash = line; (backslash = strchr(backslash, '\\'));)
+			*backslash = '/'; /* it was made on Windows */
+		SM_TRY(sm_finder_try(finder, path_under(symfs, line), as_binary));
+	}
+	return NULL;
+}
+
+/* "app.apk!/lib/libx.so" for a library in an APK, wherever that was installed; else NULL. */
+static const char *from_apk_on(const char *path)
+{
+	const char *separator = strstr(path, SM_APK_SEPARATOR);
+	return separator ? memrchr(path, '/', (size_t)(separator - path)) : NULL;
+}
+
 static struct sm_error *try_symfs(struct sm_finder *finder)
 {
 	const char *symfs = finder->search->symfs;
 	if (!symfs)
 		return NULL;
+	if (can_go_by_id(finder))
+		SM_TRY(try_build_id_list(finder, symfs));
 	sm_for_each(place, &finder->binary->places) {
 		SM_TRY(sm_finder_try(finder, path_under(symfs, place->path), as_binary));
+		if (*finder->build_id && from_apk_on(place->path))
+			SM_TRY(sm_finder_try(finder, path_under(symfs, from_apk_on(place->path)),
+					     as_binary));
 		if (*finder->build_id)
 			SM_TRY(sm_finder_try(finder, path_under(symfs, sm_base_name(place->path)),
 					     as_binary));

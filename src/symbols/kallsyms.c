@@ -87,6 +87,14 @@ static struct sm_error *parse_line(struct sm_kallsyms *kallsyms, char *line, uin
 	return NULL;
 }
 
+struct sm_error *sm_kallsyms_copy_text(struct sm_kallsyms *kallsyms, const struct sm_bytes *text)
+{
+	SM_TRY_ALLOC(sm_vec_append(&kallsyms->text, text->items, text->count) &&
+		     sm_vec_push(&kallsyms->text, 0));
+	kallsyms->text.count--;
+	return NULL;
+}
+
 struct sm_error *sm_kallsyms_parse(struct sm_kallsyms *kallsyms)
 {
 	char *line;

@@ -3,6 +3,8 @@
 
 #include "symbols/symbol_table.h"
 
+#define SM_LIVE_KALLSYMS "/proc/kallsyms"
+
 struct sm_kallsyms_module {
 	const char *name;
 	struct sm_symbol_table symbols;
@@ -15,6 +17,8 @@ struct sm_kallsyms {
 	SM_VEC(struct sm_kallsyms_module) modules;
 	uint64_t text_start, stext, etext, edata; /* the addresses of those symbols, or 0 */
 };
+
+struct sm_error *sm_kallsyms_copy_text(struct sm_kallsyms *kallsyms, const struct sm_bytes *text);
 
 /* Addresses of 0, which is all that an unprivileged reader gets, are left out. */
 struct sm_error *sm_kallsyms_parse(struct sm_kallsyms *kallsyms);

@@ -2,14 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "process/path.h"
 #include "symbols/elf_file.h"
 #include "symbols/kallsyms.h"
 #include "symbols/kernel_elf.h"
 #include "symbols/module_name.h"
 #include "symbols/sites.h"
-
-#define LIVE_KALLSYMS "/proc/kallsyms"
 
 enum {
 	PAGE_SIZE = 4096
@@ -52,20 +49,6 @@ static void free_namer(struct kernel_namer *namer)
 	sm_vec_free(&namer->lists);
 }
 
-static struct sm_boot boot_of(const struct sm_profile *profile, const struct sm_file *file,
-			      uint32_t mapping)
-{
-	struct sm_boot boot = { .origin = &profile->origins.items[file->origin] };
-	mapping = file->key.kind == SM_FILE_KERNEL ? mapping : boot.origin->kernel;
-	const struct sm_file *image = sm_file_of(profile, mapping);
-	boot.image = &profile->mappings.items[mapping];
-	boot.anchor =
-		mapping ? sm_string_of(profile, image->key.path) + strlen(SM_KERNEL_NAME) : "";
-	boot.anchor_address = boot.image->offset ? boot.image->offset : boot.image->start;
-	boot.build_id = sm_string_of(profile, image->key.build_id);
-	return boot;
-}
-
 /* Gives NULL where a list does not apply to the boot. */
 static struct sm_error *path_of_list(const struct kernel_namer *namer, const struct sm_boot *boot,
 				     enum list list, char **ret)
@@ -78,7 +61,7 @@ static struct sm_error *path_of_list(const struct kernel_namer *namer, const str
 	if (list == LIST_GIVEN && search->kallsyms)
 		SM_TRY_ALLOC(*ret = strdup(search->kallsyms));
 	else if (list == LIST_SYMFS && search->symfs && strcmp(search->symfs, "/") != 0)
-		SM_TRY_ALLOC(*ret = sm_format("%s" LIVE_KALLSYMS, search->symfs));
+		SM_TRY_ALLOC(*ret = sm_format("%s" SM_LIVE_KALLSYMS, search->symfs));
 	else if (list == LIST_BUNDLED && boot->origin->kallsyms)
 		SM_TRY_ALLOC(*ret = strdup(sm_string_of(profile, boot->origin->kallsyms)));
 	else if (list == LIST_CACHED && search->perf_cache && *boot->build_id)
@@ -86,7 +69,7 @@ static struct sm_error *path_of_list(const struct kernel_namer *namer, const str
 						     "/kallsyms"));
 	else if (list == LIST_LIVE &&
 		 (unidentified || sm_recorded_on_this_kernel(search, profile, boot->origin)))
-		SM_TRY_ALLOC(*ret = strdup(LIVE_KALLSYMS));
+		SM_TRY_ALLOC(*ret = strdup(SM_LIVE_KALLSYMS));
 	return NULL;
 }
 
@@ -270,7 +253,7 @@ static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *id
 			SM_TRY(sm_names_add(names, ids[i], path, ""));
 		return NULL;
 	}
-	struct sm_boot boot = boot_of(names->profile, file, mapping);
+	struct sm_boot boot = sm_boot_of(names->profile, mapping);
 	struct match listed;
 	SM_TRY(find_symbols(namer, &boot, mapping, &listed));
 

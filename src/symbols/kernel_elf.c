@@ -12,6 +12,21 @@ void sm_kernel_elf_free(struct sm_kernel_elf *elf)
 	sm_vec_free(&elf->symbols);
 }
 
+struct sm_boot sm_boot_of(const struct sm_profile *profile, uint32_t mapping)
+{
+	const struct sm_file *file = sm_file_of(profile, mapping);
+	struct sm_boot boot = { .origin = &profile->origins.items[file->origin] };
+	mapping = file->key.kind == SM_FILE_KERNEL ? mapping : boot.origin->kernel;
+	const struct sm_file *image = sm_file_of(profile, mapping);
+	const char *suffix =
+		mapping ? sm_string_of(profile, image->key.path) + strlen(SM_KERNEL_NAME) : "";
+	boot.image = &profile->mappings.items[mapping];
+	boot.anchor = *suffix ? suffix : "_stext"; /* where simpleperf starts the mapping */
+	boot.anchor_address = boot.image->offset ? boot.image->offset : boot.image->start;
+	boot.build_id = sm_string_of(profile, image->key.build_id);
+	return boot;
+}
+
 /* Where distributions and `make install` put the image of a release. */
 static struct sm_error *add_image_places(struct sm_binary *binary, const char *release)
 {
@@ -44,6 +59,8 @@ static struct sm_error *add_module_places(struct sm_binary *binary, struct sm_pl
 /* KASLR moves the whole image, so one symbol tells by how much. */
 static struct sm_error *place_image(struct sm_kernel_elf *elf, const struct sm_boot *boot)
 {
+	if (boot->is_unmoved)
+		return NULL;
 	sm_for_each(symbol, &elf->symbols) {
 		if (boot->anchor_address && strcmp(symbol->name, boot->anchor) == 0) {
 			elf->shift = symbol->start - boot->anchor_address;

@@ -12,7 +12,11 @@ struct sm_boot {
 	const char *anchor; /* the name of the symbol whose address was recorded */
 	uint64_t anchor_address;
 	const char *build_id;
+	bool is_unmoved; /* take it to lie where it was linked, though nothing shows that */
 };
+
+/* That of a mapping of the kernel's image or of a module. */
+struct sm_boot sm_boot_of(const struct sm_profile *profile, uint32_t mapping);
 
 /* All zeros is one that was not found. */
 struct sm_kernel_elf {

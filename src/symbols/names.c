@@ -1,7 +1,7 @@
 #include "symbols/names.h"
 
 #include "base/text.h"
-#include <libiberty/demangle.h>
+#include "symbols/demangle.h"
 
 void sm_names_free(struct sm_names *names)
 {
@@ -18,21 +18,13 @@ static const char *join(struct sm_arena *arena, const char *text, const char *su
 	return joined;
 }
 
-/* Without parameters, as perf shows them; the system name keeps overloads apart. */
-static char *demangle(const char *symbol)
-{
-	if (!sm_starts_with(symbol, "_Z") && !sm_starts_with(symbol, "_R"))
-		return NULL;
-	/* Rust's older names are valid C++ names too, so Rust goes first. */
-	char *name = rust_demangle(symbol, DMGL_NO_OPTS);
-	return name ? name : cplus_demangle_v3(symbol, DMGL_NO_OPTS);
-}
-
 struct sm_error *sm_names_add_function(struct sm_names *names, const char *symbol,
 				       const char *suffix, const char *source, uint32_t start_line,
 				       uint32_t *ret)
 {
-	SM_AUTO_FREE char *demangled = demangle(symbol);
+	/* Without parameters, as perf shows them; the system name keeps overloads apart. */
+	SM_AUTO_FREE char *demangled = NULL;
+	SM_TRY(sm_demangle(symbol, false, &demangled));
 	struct sm_function_name function = { .start_line = start_line };
 	function.system_name = join(&names->arena, symbol, suffix);
 	function.name = demangled ? join(&names->arena, demangled, suffix) : function.system_name;

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/report.h"
 #include "process/path.h"
+#include "symbols/art.h"
 #include "symbols/binary_names.h"
 #include "symbols/jit_names.h"
 #include "symbols/kernel.h"
@@ -19,6 +20,7 @@ struct sort_key {
 struct symbolizer {
 	struct sm_profile *profile;
 	const struct sm_binaries *binaries;
+	const struct sm_recorded_names *recorded;
 	const struct sm_convert_opts *opts;
 	struct sm_ids sorted; /* locations */
 	SM_VEC(struct sm_names) batches;
@@ -45,9 +47,10 @@ static int compare_keys(const void *left, const void *right)
 static uint64_t source_of(const struct symbolizer *self, uint32_t file)
 {
 	enum sm_file_kind kind = self->profile->files.items[file].key.kind;
-	if (kind == SM_FILE_ANONYMOUS || kind == SM_FILE_JITDUMP)
-		return UINT64_C(1) << 32 | file;
-	return self->binaries->by_file.items[file];
+	if (kind == SM_FILE_KERNEL || kind == SM_FILE_MODULE || kind == SM_FILE_KERNEL_SYMBOL)
+		return 0;
+	uint32_t binary = self->binaries->by_file.items[file];
+	return binary ? binary : UINT64_C(1) << 32 | file;
 }
 
 static struct sm_error *make_batches(struct symbolizer *self)
@@ -74,24 +77,36 @@ static struct sm_error *make_batches(struct symbolizer *self)
 	return NULL;
 }
 
+static struct sm_error *name_from_source(const struct symbolizer *self, struct sm_names *batch)
+{
+	const struct sm_search *search = self->binaries->search;
+	uint32_t file = self->profile->locations.items[batch->locations[0]].key.file;
+	switch (self->profile->files.items[file].key.kind) {
+	case SM_FILE_REGULAR:
+	case SM_FILE_VDSO:
+		return sm_name_from_binary(sm_binary_of(self->binaries, file), search, batch);
+	case SM_FILE_ANONYMOUS:
+		return sm_name_from_perf_map(search, batch);
+	case SM_FILE_JITDUMP:
+		return sm_name_from_jitdump(self->opts->symbols == SM_SYMBOLS_LINES, batch);
+	case SM_FILE_KERNEL:
+	case SM_FILE_MODULE:
+	case SM_FILE_KERNEL_SYMBOL:
+		return sm_name_from_kernel(search, batch);
+	default:
+		return NULL;
+	}
+}
+
 static struct sm_error *name_batch(void *context, struct sm_task task)
 {
 	struct symbolizer *self = context;
 	struct sm_names *batch = &self->batches.items[task.index];
-	const struct sm_search *search = self->binaries->search;
-	uint32_t file = self->profile->locations.items[batch->locations[0]].key.file;
-
 	if (task.worker == 0)
 		SM_TRY(sm_progress(self->opts->callbacks, SM_STAGE_NAMING, task.index,
 				   self->batches.count));
-	struct sm_binary *binary = sm_binary_of(self->binaries, file);
-	if (binary)
-		return sm_name_from_binary(binary, search, batch);
-	if (self->profile->files.items[file].key.kind == SM_FILE_ANONYMOUS)
-		return sm_name_from_perf_map(search, batch);
-	if (self->profile->files.items[file].key.kind == SM_FILE_JITDUMP)
-		return sm_name_from_jitdump(self->opts->symbols == SM_SYMBOLS_LINES, batch);
-	return sm_name_from_kernel(search, batch);
+	SM_TRY(name_from_source(self, batch));
+	return sm_name_from_recording(self->recorded, batch);
 }
 
 static struct sm_error *add_placeholder(struct sm_profile *profile, uint32_t id)
@@ -105,6 +120,9 @@ static struct sm_error *add_placeholder(struct sm_profile *profile, uint32_t id)
 	if (file->key.kind == SM_FILE_KERNEL) {
 		name = SM_KERNEL_NAME;
 		offset = location->key.position - mapping->start;
+	} else if (file->key.kind == SM_FILE_JIT_CACHE) {
+		name = sm_base_name(sm_shown_android_path(path));
+		offset = location->key.position;
 	} else if (file->key.kind == SM_FILE_ANONYMOUS) {
 		name = sm_path_is_anonymous(path) ? "[anon]" : name;
 		offset = location->key.position;
@@ -115,10 +133,13 @@ static struct sm_error *add_placeholder(struct sm_profile *profile, uint32_t id)
 }
 
 struct sm_error *sm_symbolize(struct sm_profile *profile, struct sm_binaries *binaries,
+			      const struct sm_recorded_names *recorded,
 			      const struct sm_convert_opts *opts)
 {
 	SM_GUARD(free_symbolizer)
-	struct symbolizer self = { .profile = profile, .binaries = binaries, .opts = opts };
+	struct symbolizer self = {
+		.profile = profile, .binaries = binaries, .recorded = recorded, .opts = opts
+	};
 	SM_TRY(sm_binaries_update(binaries, profile, 0));
 	SM_TRY(make_batches(&self));
 

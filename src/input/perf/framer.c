@@ -1,19 +1,30 @@
 #include "input/perf/framer.h"
 
 enum {
-	WINDOW_SIZE = 256 << 10
-}; /* several times the largest record */
+	WINDOW_SIZE = 256 << 10,
+	LARGEST_RECORD = 256 << 20, /* only simpleperf's own can pass 64 KiB */
+};
 
 static size_t available(const struct sm_window *window)
 {
 	return window->end - window->position;
 }
 
-static void move_to_front(struct sm_window *window)
+/* A full window holds the start of a private record, so it grows only as real bytes arrive. */
+static struct sm_error *make_room(struct sm_window *window)
 {
 	window->end = available(window);
-	memmove(window->data, window->data + window->position, window->end);
+	if (window->end)
+		memmove(window->data, window->data + window->position, window->end);
 	window->position = 0;
+	if (window->end < window->size)
+		return NULL;
+	size_t size = SM_MAX(2 * window->size, (size_t)WINDOW_SIZE);
+	uint8_t *data = realloc(window->data, size);
+	SM_TRY_ALLOC(data);
+	window->data = data;
+	window->size = size;
+	return NULL;
 }
 
 struct sm_error *sm_framer_start(struct sm_framer *framer, struct sm_source *source,
@@ -23,8 +34,7 @@ struct sm_error *sm_framer_start(struct sm_framer *framer, struct sm_source *sou
 	*framer = (struct sm_framer){
 		.source = source, .layout = layout, .swap = swap, .offset = layout.start
 	};
-	SM_TRY_ALLOC(framer->stored.data = malloc(WINDOW_SIZE));
-	return NULL;
+	return make_room(&framer->stored);
 }
 
 void sm_framer_free(struct sm_framer *framer)
@@ -37,12 +47,12 @@ void sm_framer_free(struct sm_framer *framer)
 static struct sm_error *refill(struct sm_framer *framer)
 {
 	struct sm_window *window = &framer->stored;
-	move_to_front(window);
+	SM_TRY(make_room(window));
 	uint64_t from = framer->offset + window->end;
 	uint64_t left = from < framer->layout.end ? framer->layout.end - from : 0;
 	size_t got;
 	SM_TRY(sm_source_read(framer->source, from, window->data + window->end,
-			      SM_MIN(left, WINDOW_SIZE - window->end), &got));
+			      SM_MIN(left, window->size - window->end), &got));
 	window->end += got;
 	return NULL;
 }
@@ -53,7 +63,14 @@ static bool peek(const struct sm_window *window, struct sm_record *ret)
 	if (available(window) < SM_RECORD_HEADER_SIZE)
 		return false;
 	sm_record_read_header(ret, window->data + window->position);
-	return ret->size <= available(window);
+	if (sm_unlikely(ret->type >= SM_RECORD_FIRST_PRIVATE_TYPE))
+		ret->size |= (uint32_t)ret->misc << 16;
+	return ret->size <= available(window) || ret->size > LARGEST_RECORD;
+}
+
+static bool has_impossible_size(const struct sm_record *record)
+{
+	return record->size < SM_RECORD_HEADER_SIZE || record->size > LARGEST_RECORD;
 }
 
 static struct sm_error *impossible_size(const struct sm_record *record)
@@ -114,10 +131,7 @@ static struct sm_error *start_unpacking(struct sm_framer *framer, const struct s
 							      : sm_cursor_left(&body);
 	const uint8_t *data = sm_cursor_take(&body, size);
 	SM_TRY(sm_record_check(record, &body, "COMPRESSED"));
-	if (!framer->zstd) {
-		SM_TRY_ALLOC(framer->unpacked.data = malloc(WINDOW_SIZE));
-		SM_TRY_ALLOC(framer->zstd = ZSTD_createDStream());
-	}
+	SM_TRY_ALLOC(framer->zstd || (framer->zstd = ZSTD_createDStream()));
 	framer->packed = (ZSTD_inBuffer){ .src = data, .size = size };
 	framer->packed_offset = record->offset;
 	framer->unpacking = true;
@@ -130,8 +144,8 @@ static struct sm_error *next_unpacked(struct sm_framer *framer, struct sm_record
 	struct sm_window *window = &framer->unpacked;
 	ret->offset = framer->packed_offset;
 	while (!peek(window, ret)) {
-		move_to_front(window);
-		ZSTD_outBuffer out = { window->data, WINDOW_SIZE, window->end };
+		SM_TRY(make_room(window));
+		ZSTD_outBuffer out = { window->data, window->size, window->end };
 		size_t status = ZSTD_decompressStream(framer->zstd, &out, &framer->packed);
 		if (ZSTD_isError(status))
 			return sm_error_bad_data(ret->file, ret->offset,
@@ -143,7 +157,7 @@ static struct sm_error *next_unpacked(struct sm_framer *framer, struct sm_record
 		}
 		window->end = out.pos;
 	}
-	if (ret->size < SM_RECORD_HEADER_SIZE)
+	if (has_impossible_size(ret))
 		return impossible_size(ret);
 	window->position += ret->size;
 	return NULL;
@@ -153,12 +167,13 @@ static struct sm_error *next_stored(struct sm_framer *framer, struct sm_record *
 {
 	struct sm_window *window = &framer->stored;
 	ret->offset = framer->offset;
-	if (sm_unlikely(!peek(window, ret))) {
+	while (sm_unlikely(!peek(window, ret))) {
+		size_t before = available(window);
 		SM_TRY(refill(framer));
-		if (!peek(window, ret))
+		if (available(window) == before)
 			return end_of_data(framer, ret);
 	}
-	if (sm_unlikely(ret->size < SM_RECORD_HEADER_SIZE)) {
+	if (sm_unlikely(has_impossible_size(ret))) {
 		/* A machine that went down leaves zeros where the last writes should be. */
 		bool zeros = !ret->type && !ret->size && framer->layout.unfinished;
 		return zeros ? end_of_data(framer, ret) : impossible_size(ret);

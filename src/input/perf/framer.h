@@ -6,7 +6,7 @@
 
 struct sm_window {
 	uint8_t *data;
-	size_t position, end;
+	size_t position, end, size;
 };
 
 struct sm_framer {

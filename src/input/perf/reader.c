@@ -3,6 +3,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "input/perf/framer.h"
+#include "record/dialect.h"
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -13,6 +14,8 @@ struct perf_stream {
 	size_t current;
 	struct sm_framer framer;
 	bool warned;
+	struct sm_bytes joined; /* the slices of a split record */
+	bool joined_was_given;
 };
 
 bool sm_perf_recognizes(const struct sm_source *source)
@@ -39,6 +42,35 @@ static struct sm_error *warn_if_incomplete(struct perf_stream *self)
 		       name, framer->offset);
 }
 
+/* simpleperf cuts a record of its own that is too long for a header into slices. */
+static struct sm_error *join_slice(struct perf_stream *self, struct sm_source **home,
+				   struct sm_record *record)
+{
+	struct sm_bytes *joined = &self->joined;
+	joined->count = self->joined_was_given ? 0 : joined->count;
+	self->joined_was_given = record->type == SM_RECORD_SPLIT_END;
+	if (record->type == SM_RECORD_SPLIT) {
+		SM_TRY_ALLOC(sm_vec_append(joined, record->data + SM_RECORD_HEADER_SIZE,
+					   record->size - SM_RECORD_HEADER_SIZE));
+		return NULL;
+	}
+	if (joined->count >= SM_RECORD_HEADER_SIZE)
+		sm_record_read_header(record, joined->items);
+	bool is_private = record->type >= SM_RECORD_FIRST_PRIVATE_TYPE;
+	record->size |= is_private ? (uint32_t)record->misc << 16 : 0;
+	*home = NULL;
+	if (record->size >= SM_RECORD_HEADER_SIZE && record->size == joined->count)
+		return NULL;
+	/* Old recorders split the tracing data under its ordinary type, whose size cannot hold it.
+	 */
+	if (record->type == SM_RECORD_TRACING_DATA) {
+		record->type = SM_RECORD_SPLIT;
+		return NULL;
+	}
+	return sm_error_bad_data(record->file, record->offset,
+				 "the slices of a split record do not add up to its size");
+}
+
 static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 			     struct sm_record *ret)
 {
@@ -46,7 +78,9 @@ static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 	for (;;) {
 		SM_TRY(sm_framer_next(&self->framer, home, ret));
 		if (sm_likely(ret->data))
-			return NULL;
+			return ret->type == SM_RECORD_SPLIT || ret->type == SM_RECORD_SPLIT_END
+				       ? join_slice(self, home, ret)
+				       : NULL;
 		SM_TRY(warn_if_incomplete(self));
 		if (self->current + 1 == self->sources.count)
 			return NULL;
@@ -75,6 +109,7 @@ static void close_stream(struct sm_stream *stream)
 	sm_for_each(source, &self->sources)
 		sm_source_close(*source);
 	sm_vec_free(&self->sources);
+	sm_vec_free(&self->joined);
 	sm_recording_free(&stream->recording);
 	free(self);
 }
@@ -107,6 +142,7 @@ static struct sm_error *open_stream(struct sm_source *source, const struct sm_ca
 	recording->name = source->name;
 	recording->modified = source->modified;
 	SM_TRY(sm_perf_read_header(source, callbacks, recording, &layout));
+	SM_TRY(sm_recording_detect_simpleperf(recording, callbacks));
 	SM_TRY(sm_framer_start(&self->framer, source, layout, recording->swap));
 	*ret = sm_take(stream);
 	return NULL;
