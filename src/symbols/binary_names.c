@@ -30,6 +30,7 @@ static struct sm_error *look_up(const struct sm_binary *binary, struct tables *t
 			return sm_names_add(names, site.location, stub->name, "@plt");
 	}
 	site.symbol = symbol ? symbol->name : NULL;
+	site.unsized = symbol && symbol->unsized;
 	SM_TRY_ALLOC(sm_vec_push(sites, site));
 	return NULL;
 }

@@ -247,14 +247,15 @@ static struct sm_error *warn_of_unnamed(struct kernel_namer *namer, const struct
 /* A file that the user gave is never passed over in silence. */
 static struct sm_error *warn_if_unused(struct kernel_namer *namer, const struct sm_kernel_elf *elf)
 {
-	if (elf->symbols.count)
+	if (elf->symbols.count && strcmp(elf->binary.debug->path, namer->search->vmlinux) == 0)
 		return NULL;
 	if (elf->binary.rejection)
 		return sm_names_warn(namer->names, "--vmlinux is not used: %s",
 				     elf->binary.rejection);
-	return sm_names_warn(namer->names,
-			     "--vmlinux is not used: %s is no kernel image with symbols",
-			     namer->search->vmlinux);
+	return sm_names_warn(
+		namer->names,
+		"--vmlinux is not used: %s is not the recorded kernel, or has no symbols",
+		namer->search->vmlinux);
 }
 
 static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *ids, size_t count)

@@ -97,6 +97,12 @@ static struct sm_error *add_frame(struct reader *reader, const struct sm_site *s
 	return NULL;
 }
 
+/* The symbol wins, so that a function has one name with lines and without. */
+static const char *outermost_name(const struct sm_site *site, const char *described)
+{
+	return !site->symbol || (site->unsized && described) ? described : site->symbol;
+}
+
 /* A site gets its whole chain or nothing: without one link, lines go to the wrong function. */
 static struct sm_error *add_chain(struct reader *reader, const struct sm_probe *probe,
 				  struct sm_site *site)
@@ -111,7 +117,7 @@ static struct sm_error *add_chain(struct reader *reader, const struct sm_probe *
 		if (scope)
 			SM_TRY(sm_dwarf_function(&reader->functions, &scope->die, &function));
 		plus_one = scope ? scope->caller_plus_one : 0;
-		const char *name = !plus_one && site->symbol ? site->symbol : function.name;
+		const char *name = plus_one ? function.name : outermost_name(site, function.name);
 		if (!name) {
 			reader->gaps->damaged |= plus_one != 0;
 			reader->names->frames.count = frames_before;

@@ -8,6 +8,7 @@ struct sm_site {
 	uint64_t address;
 	const char *symbol; /* that covers it, or NULL */
 	uint32_t location;
+	bool unsized; /* the symbol only comes before it, and may be another function's */
 	bool named;
 };
 
