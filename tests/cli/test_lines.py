@@ -115,8 +115,8 @@ def test_cpp_names_are_qualified(command):
 def test_rust(flags):
     tool("rustc", "-g", "-O", *flags, SOURCES / "chain.rs", "-o", "app")
     chains = Chains(sample_functions(Path("app").resolve(), "chain::outer"))
-    assert (frame("chain::shapes::Tile::leaf", "chain.rs", "leaf"), frame("chain::shapes::middle", "chain.rs", "middle"),
-            frame("chain::outer", "chain.rs", "outer")) in chains
+    assert (frame("chain::shapes::Tile::leaf", "chain.rs", "leaf"),
+            frame("chain::shapes::middle", "chain.rs", "middle"), frame("chain::outer", "chain.rs", "outer")) in chains
 
 
 def test_go():
