@@ -11,7 +11,8 @@ static const char *const wanted[] = {
 enum {
 	NAME_SIZE = 24,
 	NAMES_INDEX = 1,
-	FIRST_INDEX = 2,
+	FRAMES_INDEX = 2,
+	FIRST_INDEX = 3,
 	SECTION_COUNT = FIRST_INDEX + SM_COUNT_OF(wanted),
 };
 
@@ -20,6 +21,7 @@ struct head {
 	Elf64_Ehdr file;
 	Elf64_Shdr sections[SECTION_COUNT];
 	char names[SECTION_COUNT][NAME_SIZE];
+	uint64_t no_frames;
 };
 
 struct part {
@@ -29,14 +31,15 @@ struct part {
 
 bool sm_dwarf_needs_image(const struct sm_elf *file)
 {
+	GElf_Shdr header;
 	for (size_t i = 0; i < SM_COUNT_OF(wanted); i++) {
-		GElf_Shdr header;
 		if (sm_elf_debug_section(file, wanted[i], &header) &&
 		    (header.sh_flags & SHF_COMPRESSED ||
 		     strcmp(sm_elf_section_name(file, &header), wanted[i]) != 0))
 			return true;
 	}
-	return file->image || file->header.e_type == ET_REL;
+	return file->image || file->header.e_type == ET_REL ||
+	       !sm_elf_section(file, ".debug_info", &header);
 }
 
 static bool plan(const struct sm_elf *file, struct head *head, struct part *parts, size_t *size)
@@ -60,6 +63,18 @@ static bool plan(const struct sm_elf *file, struct head *head, struct part *part
 			return false;
 	}
 	return true;
+}
+
+/* A dwz file may hold strings alone, which libdw refuses unless it sees some other section. */
+static void add_empty_frames(struct head *head)
+{
+	static const char name[] = ".debug_frame";
+	memcpy(head->names[FRAMES_INDEX], name, sizeof(name));
+	head->sections[FRAMES_INDEX] =
+		(Elf64_Shdr){ .sh_name = (Elf64_Word)FRAMES_INDEX * NAME_SIZE,
+			      .sh_type = SHT_PROGBITS,
+			      .sh_offset = offsetof(struct head, no_frames),
+			      .sh_size = sizeof(head->no_frames) };
 }
 
 static void to_file_order(const struct sm_elf *file, Elf_Type type, void *items, size_t size)
@@ -111,6 +126,7 @@ struct sm_error *sm_dwarf_image(const struct sm_elf *file, struct sm_elf **ret)
 		    !sm_module_relocate(file, part->section, bytes, part->stored.size))
 			return NULL;
 	}
+	add_empty_frames(&head);
 	finish_head(file, &head);
 	memcpy(image, &head, sizeof(head));
 	return sm_elf_open_image(file->path, sm_take(image), size, ret);

@@ -179,6 +179,14 @@ class TestDwz:
             tool("objcopy", "--compress-debug-sections", name)
         assert_whole(recording)
 
+    def test_file_of_strings_alone(self):
+        recording = sample_both(build())
+        Path("twin.c").write_text("long middle(long value) { return value; }")
+        tool("gcc", "-g", "-shared", "twin.c", "-o", "twin")
+        tool("dwz", "-m", "shared.dwz", "app", "twin")
+        assert ".debug_info" not in tool("readelf", "-SW", "shared.dwz")
+        assert_whole(recording)
+
     def test_found_by_build_id(self):
         recording = self.share()
         move("shared.dwz", "symbols/any-name")
