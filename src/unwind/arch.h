@@ -13,9 +13,8 @@ struct sm_trampoline {
 	struct sm_text code;
 	uint8_t system_call_at;	 /* in `code`; 0 if the stack pointer has moved by then */
 	uint16_t context_offset; /* from the stack pointer */
-	/* Whose value each word of the context is. NULL for all of them, in their own order. */
-	const uint8_t *layout;
 	uint8_t word_count;
+	const uint8_t *layout; /* whose value each word is; NULL for the registers' own order */
 };
 
 struct sm_arch {

@@ -13,7 +13,7 @@ static const uint8_t from_perf[] = { 0,	 1,  2,	 3,  4,	 5,  6,	 7,  8,	 9,  10,
 
 static const struct sm_trampoline trampolines[] = {
 	/* mov x8, #SYS_rt_sigreturn; svc #0. The vDSO's has had no rule since Linux 5.8. */
-	{ { SM_BYTES("\x68\x11\x80\xd2\x01\0\0\xd4") }, 4, 312, NULL, PC + 1 },
+	{ { SM_BYTES("\x68\x11\x80\xd2\x01\0\0\xd4") }, 4, 312, PC + 1, NULL },
 };
 
 static bool follows_call(const struct sm_code *code, bool thumb, int32_t *callee)

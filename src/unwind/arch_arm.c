@@ -15,12 +15,12 @@ static const uint8_t from_perf[] = { 0,	 1,  2,	 3,  4,	 5,  6,	 7,  8,	 9,  10,
 
 /* mov r7, #SYS_sigreturn or #SYS_rt_sigreturn; svc #0. In ARM, Thumb-2 and Thumb. */
 static const struct sm_trampoline trampolines[] = {
-	{ { SM_BYTES("\x77\x70\xa0\xe3\0\0\0\xef") }, 4, 32, NULL, PC + 1 },
-	{ { SM_BYTES("\xad\x70\xa0\xe3\0\0\0\xef") }, 4, 160, NULL, PC + 1 },
-	{ { SM_BYTES("\x4f\xf0\x77\x07\0\xdf") }, 4, 32, NULL, PC + 1 },
-	{ { SM_BYTES("\x4f\xf0\xad\x07\0\xdf") }, 4, 160, NULL, PC + 1 },
-	{ { SM_BYTES("\x77\x27\0\xdf") }, 2, 32, NULL, PC + 1 },
-	{ { SM_BYTES("\xad\x27\0\xdf") }, 2, 160, NULL, PC + 1 },
+	{ { SM_BYTES("\x77\x70\xa0\xe3\0\0\0\xef") }, 4, 32, PC + 1, NULL },
+	{ { SM_BYTES("\xad\x70\xa0\xe3\0\0\0\xef") }, 4, 160, PC + 1, NULL },
+	{ { SM_BYTES("\x4f\xf0\x77\x07\0\xdf") }, 4, 32, PC + 1, NULL },
+	{ { SM_BYTES("\x4f\xf0\xad\x07\0\xdf") }, 4, 160, PC + 1, NULL },
+	{ { SM_BYTES("\x77\x27\0\xdf") }, 2, 32, PC + 1, NULL },
+	{ { SM_BYTES("\xad\x27\0\xdf") }, 2, 160, PC + 1, NULL },
 };
 
 static bool follows_thumb_call(const struct sm_code *code, int32_t *callee)

@@ -11,10 +11,10 @@ static const uint8_t sigcontext[] = { DI, SI, BP, SP, BX, DX, CX, AX, UNUSED, UN
 
 static const struct sm_trampoline trampolines[] = {
 	/* mov $SYS_rt_sigreturn, %eax; int $0x80. Three arguments and the siginfo come first. */
-	{ { SM_BYTES("\xb8\xad\0\0\0\xcd\x80") }, 5, 176, sigcontext, sizeof(sigcontext) },
+	{ { SM_BYTES("\xb8\xad\0\0\0\xcd\x80") }, 5, 176, sizeof(sigcontext), sigcontext },
 	/* pop %eax; mov $SYS_sigreturn, %eax; int $0x80. Then the same, after the pop. */
-	{ { SM_BYTES("\x58\xb8\x77\0\0\0\xcd\x80") }, 0, 20, sigcontext, sizeof(sigcontext) },
-	{ { SM_BYTES("\xb8\x77\0\0\0\xcd\x80") }, 5, 16, sigcontext, sizeof(sigcontext) },
+	{ { SM_BYTES("\x58\xb8\x77\0\0\0\xcd\x80") }, 0, 20, sizeof(sigcontext), sigcontext },
+	{ { SM_BYTES("\xb8\x77\0\0\0\xcd\x80") }, 5, 16, sizeof(sigcontext), sigcontext },
 };
 
 /* mov %esp, %ebp, in both encodings */

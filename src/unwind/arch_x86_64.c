@@ -16,7 +16,7 @@ static const uint8_t sigcontext[] = {
 
 static const struct sm_trampoline trampolines[] = {
 	/* mov $SYS_rt_sigreturn, %rax; syscall */
-	{ { SM_BYTES("\x48\xc7\xc0\x0f\0\0\0\x0f\x05") }, 7, 40, sigcontext, sizeof(sigcontext) },
+	{ { SM_BYTES("\x48\xc7\xc0\x0f\0\0\0\x0f\x05") }, 7, 40, sizeof(sigcontext), sigcontext },
 };
 
 /* Go starts a goroutine as if the `nop` of goexit's `nop; call; nop` had called it. */

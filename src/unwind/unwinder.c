@@ -70,8 +70,9 @@ static bool find_signed_code(struct walk *walk, uint64_t *address)
 	return false;
 }
 
-/* False if there is no code at `pc`. */
-static inline bool look_up(struct walk *walk, uint64_t pc, bool interrupted, struct frame *ret)
+/* False if there is no code at `pc`. Inlined, so that a frame stays in registers. */
+__attribute__((always_inline)) static inline bool look_up(struct walk *walk, uint64_t pc,
+							  bool interrupted, struct frame *ret)
 {
 	if (!find_code(walk, pc - !interrupted) &&
 	    !(walk->arch->signs_pointers && !interrupted && find_signed_code(walk, &pc)))

@@ -104,10 +104,24 @@ static void (*compile(void))(void (*)(void))
 	return (void (*)(void (*)(void)))memory;
 }
 
+static void count(volatile double *value)
+{
+	work += (int)*value;
+}
+
+/* For ARM's tables: a large frame, a saved float, and with -fexceptions a personality routine. */
 FUNCTION void calls_leaf(void)
 {
-	leaf();
-	work++;
+	__attribute__((cleanup(count))) volatile double result = work;
+	volatile char room[2000];
+	void (*volatile next)(void) = leaf;
+	double kept = result;
+	room[0] = 1;
+	if (room[0])
+		leaf();
+	else
+		next();
+	result = kept;
 }
 
 FUNCTION void middle(void)
