@@ -78,16 +78,6 @@ static struct sm_error *compile_recipe(const Dwarf_Op *ops, size_t count, bool i
 	return sm_operations_intern(pool, operations, count, &ret->operations);
 }
 
-/*
- * In .debug_frame, libdw 0.188 takes AArch64's DW_CFA_AARCH64_negate_ra_state for the SPARC opcode
- * of the same number, which saves a window of registers above the CFA. No real rule does that.
- */
-static bool is_sparc_window(const struct sm_arch *arch, const struct sm_recipe *recipe)
-{
-	return arch->machine == EM_AARCH64 && recipe->kind == SM_AT_CFA &&
-	       recipe->offset == 8 * (recipe->target - 16);
-}
-
 /* Leaving out what holds anyway keeps the rule ordinary, and so on the fast path. */
 static bool goes_without_saying(const struct sm_arch *arch, const struct sm_rule *rule,
 				const struct sm_recipe *recipe)
@@ -123,8 +113,7 @@ static struct sm_error *compile(Dwarf_Frame *frame, const struct sm_arch *arch,
 			continue;
 		struct sm_recipe recipe = { .target = (uint8_t)number };
 		SM_TRY(compile_recipe(ops, count, true, pool, &recipe));
-		if (!goes_without_saying(arch, &draft.rule, &recipe) &&
-		    !is_sparc_window(arch, &recipe))
+		if (!goes_without_saying(arch, &draft.rule, &recipe))
 			sm_draft_set(&draft, recipe);
 	}
 	return sm_rule_intern(pool, &draft, ret);

@@ -22,7 +22,7 @@ BUILDS = {
     "arm-exidx": (ARM, ["-marm", "-funwind-tables"]),
     "arm-exidx-O0": (ARM, ["-marm", "-funwind-tables", "-O0"]),
     "thumb-exidx": (ARM, ["-mthumb", "-funwind-tables"]),
-    "thumb-exidx-personality": (ARM, ["-mthumb", "-fexceptions"]),
+    "thumb-exidx-personality": (ARM, ["-mthumb", "-funwind-tables", "-fexceptions", "-fno-ipa-ra"]),
     "thumb-exidx-static": (ARM, ["-mthumb", "-funwind-tables", "-static"]),
     "thumb-debug_frame": (ARM, ["-mthumb", "-g"]),
 }
