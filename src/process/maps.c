@@ -59,7 +59,8 @@ static bool becomes_main(const struct sm_profile *profile, const struct sm_task_
 		    (main->key.path && main->key.kind != SM_FILE_ANONYMOUS))
 			return false;
 	}
-	if (file->key.kind == SM_FILE_DEX || file->key.kind == SM_FILE_JIT_CACHE)
+	if (!(placement->protection & SM_PROTECTION_EXECUTE) || file->key.kind == SM_FILE_DEX ||
+	    file->key.kind == SM_FILE_JIT_CACHE)
 		return false;
 	return file->key.kind == SM_FILE_REPORTED ||
 	       sm_path_may_be_main(sm_string_of(profile, file->key.path));
