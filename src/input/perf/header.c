@@ -131,6 +131,18 @@ static struct sm_error *read_features(struct header_reader *reader, const uint64
 	return sm_recording_apply_event_desc(reader->recording);
 }
 
+/* With no data, features follow if perf finished, and else records, whose headers are no offsets.
+ */
+static struct sm_error *has_features_at(struct header_reader *reader, uint64_t offset, bool *ret)
+{
+	uint8_t word[sizeof(uint64_t)];
+	size_t got;
+	SM_TRY(sm_source_read(reader->source, offset, word, sizeof(word), &got));
+	uint64_t first = got == sizeof(word) ? sm_load_u64(word, reader->recording->swap) : 0;
+	*ret = first > offset && first - offset <= SM_FEATURE_COUNT * SECTION_SIZE;
+	return NULL;
+}
+
 struct sm_error *sm_perf_read_header(struct sm_source *source, const struct sm_callbacks *callbacks,
 				     struct sm_recording *recording, struct sm_perf_layout *ret)
 {
@@ -168,8 +180,12 @@ struct sm_error *sm_perf_read_header(struct sm_source *source, const struct sm_c
 
 	*ret = (struct sm_perf_layout){ .start = data.offset,
 					.end = sm_saturating_add(data.offset, data.size) };
-	SM_TRY(data.size ? read_features(&reader, features, callbacks, ret) : NULL);
-	if (!data.size) {
+	bool finished = data.size;
+	if (!finished)
+		SM_TRY(has_features_at(&reader, data.offset, &finished));
+	if (finished)
+		SM_TRY(read_features(&reader, features, callbacks, ret));
+	if (!finished) {
 		ret->unfinished = true;
 		ret->end = UINT64_MAX;
 	} else if (ret->end > source->size) {
