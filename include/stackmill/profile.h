@@ -62,7 +62,10 @@ struct sm_write_opts {
 	bool uncompressed; /**< leave out the gzip layer of a format that has one */
 };
 
-/** Replaces `path` once the output is whole, and leaves it alone on failure. `opts` may be NULL. */
+/**
+ * Replaces `path` once the output is whole, and leaves it as it was on failure. A device, a pipe or
+ * an empty file is written in place. `opts` may be NULL.
+ */
 SM_API struct sm_error *sm_profile_write(const struct sm_profile *profile, const char *path,
 					 const struct sm_write_opts *opts);
 
