@@ -161,7 +161,10 @@ struct sm_error *sm_jit_announce(struct sm_machine *machine, const struct sm_mma
 		return sm_warn(machine->jit.callbacks,
 			       "%s is not a jitdump, so its code is left unnamed", found_at);
 
-	struct sm_jit_piece blank = { .pid = mmap->pid, .image = image };
+	struct sm_jit_piece blank = { .pid = mmap->pid,
+				      .image = image,
+				      .extent.protection =
+					      SM_PROTECTION_READ | SM_PROTECTION_EXECUTE };
 	SM_TRY(sm_intern(profile, found_at, &file->found_at));
 	SM_TRY(sm_profile_add_mapping(profile, sm_table_id(&profile->files, file), 0,
 				      dump.source->size, 0, &blank.extent.mapping));

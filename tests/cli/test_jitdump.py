@@ -144,11 +144,18 @@ def test_a_damaged_or_cut_dump_gives_its_whole_entries(tail, warns):
     assert ("damaged" in stacks.stderr) == warns
 
 
-def test_node():
+@pytest.mark.parametrize("call_graph", ["fp", "dwarf,32768"])
+def test_node(call_graph):
     tool("node", "--version")
-    recording = perf_record("-k", "mono", "-g", "--", "node", "--perf-prof", PROGRAMS / "jit" / "hot.js")
-    profile = pprof(recording)
-    leaves = [(sample.frames[0].lines[0], sample.values[0]) for sample in profile.samples]
-    in_loop = [count for line, count in leaves
-               if "hot.js:" in line.name and line.source.endswith("hot.js") and line.number in (4, 5)]
-    assert sum(in_loop) > 0.2 * profile.totals[0]
+    node = ["node", "--perf-prof", PROGRAMS / "jit" / "hot.js"]
+    profile = pprof(perf_record("-k", "mono", "-F", "500", "--call-graph", call_graph, "--", *node))
+
+    def in_loop(sample):
+        line = sample.frames[0].lines[0]
+        return "hot.js:" in line.name and line.source.endswith("hot.js") and line.number in (4, 5)
+
+    def is_called_from_js(sample):
+        return any("JSEntry" in line.name for frame in sample.frames for line in frame.lines)
+
+    found = [sample.values[0] for sample in profile.samples if in_loop(sample) and is_called_from_js(sample)]
+    assert sum(found) > 0.2 * profile.totals[0]
