@@ -197,18 +197,20 @@ static enum sm_file_kind kind_of(const struct sm_machine *machine, const struct 
 	return extent ? sm_file_of(machine->profile, extent->mapping)->key.kind : SM_FILE_NONE;
 }
 
-static bool is_compiler_memory(const struct sm_machine *machine, struct sm_space space,
-			       uint64_t address)
+static bool stays_as_it_is(const struct sm_machine *machine, struct sm_space space,
+			   uint64_t address, uint32_t protection)
 {
-	enum sm_file_kind kind = kind_of(machine, sm_space_find(space, address));
-	return kind == SM_FILE_ANONYMOUS || kind == SM_FILE_JITDUMP;
+	const struct sm_extent *extent = sm_space_find(space, address);
+	enum sm_file_kind kind = kind_of(machine, extent);
+	return kind == SM_FILE_JITDUMP ||
+	       (kind == SM_FILE_ANONYMOUS && extent->protection == protection);
 }
 
 struct sm_error *sm_jit_map_around_code(struct sm_machine *machine, struct sm_space *space,
 					struct sm_extent memory)
 {
-	if (is_compiler_memory(machine, *space, memory.start) &&
-	    is_compiler_memory(machine, *space, memory.limit - 1))
+	if (stays_as_it_is(machine, *space, memory.start, memory.protection) &&
+	    stays_as_it_is(machine, *space, memory.limit - 1, memory.protection))
 		return NULL;
 	for (uint64_t at = memory.start; at < memory.limit;) {
 		const struct sm_extent *next = sm_space_find_from(*space, at);

@@ -39,7 +39,7 @@ struct sm_error *sm_decode_mmap(const struct sm_record *record, struct sm_mmap *
 		ret->protection = sm_cursor_u32(&cur);
 		sm_cursor_u32(&cur); /* flags */
 	}
-	/* The first kernels with MMAP2 left the protection at 0. */
+	/* The first kernels with MMAP2 left the protection at 0. PROT_NONE is marked as data. */
 	if (!ret->protection)
 		ret->protection = SM_PROTECTION_READ |
 				  (record->misc & SM_MISC_MMAP_DATA ? 0 : SM_PROTECTION_EXECUTE);

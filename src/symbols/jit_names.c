@@ -8,14 +8,26 @@ static uint64_t position_of(const struct sm_names *names, size_t index)
 	return names->profile->locations.items[names->locations[index]].key.position;
 }
 
+/* Node.js 20 can write freed memory in place of a file's name, which derails the list. */
+static bool is_credible(struct sm_jit_line line, const struct sm_jit_code *code)
+{
+	for (const char *at = line.source; at && *at; at++)
+		if ((uint8_t)*at < ' ')
+			return false;
+	return line.offset <= code->size;
+}
+
 /* The last line that starts at or before the offset. They need not be sorted. */
 static struct sm_jit_line line_at(const struct sm_jitdump *dump, struct sm_jit_code code,
 				  uint64_t offset)
 {
 	struct sm_jit_line best = { 0 };
-	for (struct sm_jit_line line = { 0 }; sm_jit_next_line(dump, &code, &line);)
+	for (struct sm_jit_line line = { 0 }; sm_jit_next_line(dump, &code, &line);) {
+		if (!is_credible(line, &code))
+			return (struct sm_jit_line){ 0 };
 		if (line.offset <= offset && line.offset >= best.offset && line.number)
 			best = line;
+	}
 	return best;
 }
 

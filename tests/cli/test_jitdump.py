@@ -112,6 +112,16 @@ def test_lines(padding, shift):
     assert {s.frames[0].lines[0].number for s in pprof(recording, "--symbols", "functions").samples} == {0}
 
 
+@pytest.mark.parametrize("entry", [(CODE + 0x10, 11, b"\x05\x82"), (CODE + 0x5000, 11, b"a.js")])
+def test_garbled_lines_are_not_used(entry):
+    dump = Jitdump()
+    dump.lines(CODE, (CODE, 10, b"a.js"), entry)
+    dump.load(2 * SECOND, CODE, 0x100, "f")
+    dump.save()
+    line, = pprof(jit_recording((3, CODE))).samples[0].frames[0].lines
+    assert (line.name, line.source, line.number) == ("f", "", 0)
+
+
 @pytest.mark.parametrize("saved_as, flags", [("jit-7.dump", []), ("root/srv/jit-7.dump", ["--symfs", "root"])])
 def test_a_dump_from_another_machine(saved_as, flags):
     reused_address().save(saved_as)
@@ -150,12 +160,9 @@ def test_node(call_graph):
     node = ["node", "--perf-prof", PROGRAMS / "jit" / "hot.js"]
     profile = pprof(perf_record("-k", "mono", "-F", "500", "--call-graph", call_graph, "--", *node))
 
-    def in_loop(sample):
-        line = sample.frames[0].lines[0]
-        return "hot.js:" in line.name and line.source.endswith("hot.js") and line.number in (4, 5)
-
-    def is_called_from_js(sample):
-        return any("JSEntry" in line.name for frame in sample.frames for line in frame.lines)
-
-    found = [sample.values[0] for sample in profile.samples if in_loop(sample) and is_called_from_js(sample)]
-    assert sum(found) > 0.2 * profile.totals[0]
+    hot = [sample for sample in profile.samples if "hot.js:" in sample.frames[0].lines[0].name]
+    with_callers = [s for s in hot if any("JSEntry" in frame.lines[0].name for frame in s.frames)]
+    assert sum(sample.values[0] for sample in with_callers) > 0.2 * profile.totals[0]
+    # Some versions of Node.js garble their lines at times; then there must be none.
+    for line in (sample.frames[0].lines[0] for sample in hot):
+        assert (line.source, line.number) == ("", 0) or (line.source.endswith("hot.js") and 1 <= line.number <= 15)

@@ -1,4 +1,4 @@
-// Spends its time in lines 4 and 5, which the tests know.
+// Spends half a second in a function that the JIT compiles.
 function hot(count) {
   let sum = 0;
   for (let i = 0; i < count; i++)
