@@ -19,6 +19,8 @@
 static inline void *sm_table_search(const struct sm_index *index, const void *items,
 				    size_t item_size, const void *key, size_t key_size)
 {
+	if (!items)
+		return NULL;
 	uint32_t hash = sm_hash(key, key_size);
 	sm_index_for_each(id, index, hash) {
 		const char *item = (const char *)items + id * item_size;

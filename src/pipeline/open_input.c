@@ -3,6 +3,7 @@
 #include "input/perf/reader.h"
 #include "input/report/reader.h"
 #include "input/report/records.h"
+#include <ctype.h>
 #include <sys/stat.h>
 
 struct sm_error *sm_open_source(const struct sm_input *input, struct sm_source **ret)
@@ -31,7 +32,7 @@ static bool starts_with(const struct sm_source *source, const char *magic)
 static bool looks_like_text(const struct sm_source *source)
 {
 	for (size_t i = 0; i < source->head_size; i++)
-		if (source->head[i] < ' ' && !memchr("\t\n\r\x1b", source->head[i], 4))
+		if (source->head[i] < ' ' && !isspace(source->head[i]) && source->head[i] != '\x1b')
 			return false;
 	return true;
 }

@@ -1,11 +1,5 @@
 #include "record/block.h"
 
-struct sm_error *sm_block_changed(const struct sm_block *block)
-{
-	return sm_error_bad_data(block->file, block->offset,
-				 "the file changed while it was being read");
-}
-
 struct sm_error *sm_block_open(const struct sm_block *block, struct sm_bytes *buffer,
 			       struct sm_block_reader *ret)
 {

@@ -33,7 +33,11 @@ struct sm_block_reader {
 struct sm_error *sm_block_open(const struct sm_block *block, struct sm_bytes *buffer,
 			       struct sm_block_reader *ret);
 
-struct sm_error *sm_block_changed(const struct sm_block *block);
+static inline struct sm_error *sm_block_changed(const struct sm_block *block)
+{
+	return sm_error_bad_data(block->file, block->offset,
+				 "the file changed while it was being read");
+}
 
 static inline bool sm_block_has_more(const struct sm_block_reader *reader)
 {

@@ -56,12 +56,13 @@ static struct sm_error *take_blocks(struct sm_ordered *ordered)
 static struct sm_error *queue_records(struct sm_ordered *ordered, struct sm_loaded_block *loaded)
 {
 	const struct sm_events *events = &ordered->scanner->stream->recording.events;
-	SM_TRY(sm_block_open(&loaded->block, &loaded->buffer, &loaded->reader));
-	while (sm_block_has_more(&loaded->reader)) {
-		struct sm_ordered_entry entry = { .block = loaded,
-						  .position = loaded->reader.position };
+	struct sm_block_reader reader;
+	SM_TRY(sm_block_open(&loaded->block, &loaded->buffer, &reader));
+	loaded->reader = reader;
+	while (sm_block_has_more(&reader)) {
+		struct sm_ordered_entry entry = { .block = loaded, .position = reader.position };
 		struct sm_record record;
-		SM_TRY(sm_block_next(&loaded->reader, events, &entry.when, &record));
+		SM_TRY(sm_block_next(&reader, events, &entry.when, &record));
 		SM_TRY_ALLOC(sm_heap_push(&ordered->entries, entry, entry_before));
 		loaded->references++;
 	}

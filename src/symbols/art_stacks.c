@@ -31,8 +31,9 @@ static struct sm_error *simplify_all(const struct sm_art_frame *by_location, boo
 	sm_for_each(sample, &profile->samples) {
 		SM_TRY(sm_stacks_get(&profile->stacks, sample->stack, &frames));
 		shapes.count = 0;
+		SM_TRY_ALLOC(sm_vec_reserve(&shapes, frames.count));
 		sm_for_each(frame, &frames)
-			SM_TRY_ALLOC(sm_vec_push(&shapes, by_location[*frame]));
+			shapes.items[shapes.count++] = by_location[*frame];
 		size_t kept = sm_art_simplify(shapes.items, shapes.count, show_art);
 		if (kept == frames.count)
 			continue;
@@ -50,11 +51,13 @@ struct sm_error *sm_simplify_art_stacks(const struct sm_recorded_names *recorded
 {
 	if (!recorded->origins.count)
 		return NULL;
-	SM_AUTO_VEC SM_VEC(struct sm_art_frame) by_location = { 0 };
+	SM_AUTO_FREE struct sm_art_frame *by_location =
+		sm_new_array((*profile)->locations.count, sizeof(*by_location));
+	SM_TRY_ALLOC(by_location);
 	for (uint32_t id = 0; id < (*profile)->locations.count; id++)
-		SM_TRY_ALLOC(sm_vec_push(&by_location, shape_of(recorded, *profile, id)));
+		by_location[id] = shape_of(recorded, *profile, id);
 	bool changed = false;
-	SM_TRY(simplify_all(by_location.items, show_art, *profile, &changed));
+	SM_TRY(simplify_all(by_location, show_art, *profile, &changed));
 	if (!changed)
 		return NULL;
 
