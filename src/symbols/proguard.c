@@ -11,26 +11,72 @@ struct parser {
 	const char *original_class;
 	/* The latest entry. It is added late, because a comment on the next line can change it. */
 	struct sm_proguard_name pending;
+	struct sm_proguard_lines lines;
 };
 
 void sm_proguard_free(struct sm_proguard *map)
 {
 	sm_strings_free(&map->strings);
 	sm_table_free(&map->names);
+	sm_vec_free(&map->entries);
+}
+
+static struct sm_error *add_entry(struct sm_proguard *map, struct sm_proguard_name *method,
+				  struct sm_proguard_entry entry)
+{
+	SM_TRY_ALLOC(map->entries.count < UINT32_MAX && sm_vec_push(&map->entries, entry));
+	uint32_t plus_one = (uint32_t)map->entries.count;
+	/* A class that is declared again starts afresh. */
+	if (method->last_entry && method->declaration == map->declarations)
+		map->entries.items[method->last_entry - 1].next = plus_one;
+	else
+		method->first_entry = plus_one;
+	method->last_entry = plus_one;
+	method->declaration = map->declarations;
+	return NULL;
 }
 
 /* Without line numbers an overloaded name is ambiguous. The last is the outermost method. */
+static struct sm_error *add_name(struct sm_proguard *map, struct sm_proguard_name name,
+				 struct sm_proguard_lines lines)
+{
+	map->declarations += name.key.class && !name.key.method;
+	if (!name.original)
+		return NULL;
+	struct sm_proguard_name *known = sm_table_put(&map->names, &name.key);
+	SM_TRY_ALLOC(known);
+	if (!known->original || !name.synthesized || !name.key.method) {
+		known->original = name.original;
+		known->synthesized = name.synthesized;
+	}
+	if (!name.key.method)
+		return NULL;
+	return add_entry(map, known, (struct sm_proguard_entry){ name.original, lines, 0 });
+}
+
+struct sm_error *sm_proguard_add_class(struct sm_proguard *map, struct sm_text class,
+				       struct sm_text original)
+{
+	return sm_proguard_add_method(map, class, sm_text_of(""), original,
+				      (struct sm_proguard_lines){ 0 });
+}
+
+struct sm_error *sm_proguard_add_method(struct sm_proguard *map, struct sm_text class,
+					struct sm_text method, struct sm_text original,
+					struct sm_proguard_lines lines)
+{
+	struct sm_proguard_name name = { 0 };
+	SM_TRY(sm_strings_intern(&map->strings, class, &name.key.class));
+	SM_TRY(sm_strings_intern(&map->strings, method, &name.key.method));
+	SM_TRY(sm_strings_intern(&map->strings, original, &name.original));
+	return name.key.class ? add_name(map, name, lines) : NULL;
+}
+
 static struct sm_error *flush(struct parser *parser)
 {
 	struct sm_proguard_name name = parser->pending;
 	parser->pending = (struct sm_proguard_name){ 0 };
-	if (!name.original)
-		return NULL;
-	struct sm_proguard_name *known = sm_table_put(&parser->map->names, &name.key);
-	SM_TRY_ALLOC(known);
-	if (!known->original || !name.synthesized || !name.key.method)
-		*known = name;
-	return NULL;
+	return add_name(parser->map, name, parser->lines);
 }
 
 static struct sm_error *intern(struct parser *parser, const char *text, sm_string *ret)
@@ -48,12 +94,24 @@ static struct sm_error *parse_class(struct parser *parser, const char *original,
 	return intern(parser, original, &parser->pending.original);
 }
 
+/* "FIRST:LAST" or "FIRST". Text that begins otherwise gives zeros. */
+static void parse_range(const char *text, uint32_t *first, uint32_t *last)
+{
+	char *end;
+	*first = (uint32_t)strtoul(text, &end, 10);
+	*last = *end == ':' ? (uint32_t)strtoul(end + 1, NULL, 10) : *first;
+}
+
 /* "1:3:void name(int):10:12 -> short". A field has no parentheses. */
 static struct sm_error *parse_member(struct parser *parser, char *original, const char *obfuscated)
 {
 	char *parameters = strrchr(original, '(');
 	if (!parameters || !parser->class || !*obfuscated)
 		return NULL;
+	const char *source_range = strstr(parameters, "):");
+	parse_range(original, &parser->lines.first, &parser->lines.last);
+	parse_range(source_range ? source_range + 2 : "", &parser->lines.first_source,
+		    &parser->lines.last_source);
 	*parameters = '\0';
 	const char *space = strrchr(original, ' '), *name = space ? space + 1 : original;
 	const char *dot = strrchr(name, '.');
