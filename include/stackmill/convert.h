@@ -83,6 +83,17 @@ struct sm_convert_opts {
 
 	bool merge_threads; /**< forget thread names, so that equal stacks become one sample */
 	bool split;	    /**< keep processes apart, for sm_profile_extract_part() */
+
+	/* For Perfetto traces. Dumps are cumulative, so of each heap only the last is taken, or
+	 * with `split` each as a part of its own. Choosing dumps or heaps leaves CPU samples out.
+	 */
+	unsigned kinds;			     /**< sm_profile_kind values, or'ed; 0 is all */
+	const char *const *heaps;	     /**< by name; Java heap graphs are "java-heap" */
+	uint32_t dump;			     /**< only this dump of each heap, counting from 1 */
+	struct sm_time_bound dump_time;	     /**< only the last one that is not after this */
+	const char *const *package_mappings; /**< "PACKAGE=FILE": a ProGuard mapping for one app */
+	bool no_annotations;		     /**< no tags such as " [jit]" after frames' names */
+	bool like_traceconv;		     /**< that tool's sample types, and only its profiles */
 };
 
 /** Reads `count` recordings into one profile. `opts` may be NULL. */

@@ -29,8 +29,28 @@ enum sm_stat {
 /** Returns 0 for a `stat` that this version does not know. */
 SM_API uint64_t sm_profile_stat(const struct sm_profile *profile, enum sm_stat stat);
 
-/** The number of processes that have samples, in a profile converted with `split`; else 0. */
+/** The processes and heap dumps that have samples, in a profile converted with `split`; else 0. */
 SM_API size_t sm_profile_part_count(const struct sm_profile *profile);
+
+enum sm_profile_kind {
+	SM_PROFILE_CPU = 1,	    /**< samples of any event */
+	SM_PROFILE_NATIVE_HEAP = 2, /**< allocations, by their call stack */
+	SM_PROFILE_JAVA_HEAP = 4,   /**< live objects, by their path from a root */
+};
+
+/** The strings live as long as the profile, and are empty if unknown. */
+struct sm_part_info {
+	size_t size; /**< the caller sets it */
+	enum sm_profile_kind kind;
+	uint32_t pid;
+	const char *process_name, *heap;
+	uint32_t dump; /**< its number among the heap's, from 1; 0 for CPU samples */
+	/** Nanoseconds on the recording's clock, or 0 if unknown. A dump was taken at `end`. */
+	int64_t start, end;
+};
+
+SM_API struct sm_error *sm_profile_part_info(const struct sm_profile *profile, size_t index,
+					     struct sm_part_info *ret);
 
 /** Copies one of them into a profile of its own. */
 SM_API struct sm_error *sm_profile_extract_part(const struct sm_profile *profile, size_t index,

@@ -10,3 +10,4 @@ enum exit_status {
 int run_convert(int argc, char **argv);
 int run_report_sample(int argc, char **argv);
 int run_perf_to_profile(int argc, char **argv);
+int run_traceconv(int argc, char **argv);

@@ -11,6 +11,7 @@ static const struct command {
 	{ "convert", run_convert },
 	{ "perf_to_profile", run_perf_to_profile },
 	{ "report-sample", run_report_sample },
+	{ "traceconv", run_traceconv },
 	{ NULL, NULL },
 };
 
@@ -22,6 +23,7 @@ static const char help[] =
 	"  convert           write recordings as a pprof profile or as folded stacks\n"
 	"  perf_to_profile   the same, with the flags of the tool of that name\n"
 	"  report-sample     list every sample, as Android's `simpleperf report-sample` does\n"
+	"  traceconv         write a Perfetto trace's profiles, as `traceconv profile` does\n"
 	"\n"
 	"examples:\n"
 	"  perf record -g ./app && stackmill convert && pprof -http : profile.pb.gz\n"

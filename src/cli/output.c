@@ -146,16 +146,24 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-/* FOLDER/NAME.PID.ENDING, with a number before the ending if that is taken. `taken` owns it. */
-static const char *path_of_part(const struct request *request, const struct sm_profile *part,
+void make_file_name(const char *text, char *ret, size_t size)
+{
+	snprintf(ret, size, "%s", *text ? text : "unknown");
+	for (char *at = ret; *at; at++)
+		if (!isalnum((unsigned char)*at) && (at == ret || !strchr("-+.", *at)))
+			*at = '_';
+}
+
+/* FOLDER/NAME.PID[.HEAP.DUMP].ENDING, with one more number if that is taken. `taken` owns it. */
+static const char *path_of_part(const struct request *request, const struct sm_part_info *part,
 				void **taken)
 {
-	char name[64];
-	snprintf(name, sizeof(name), "%s",
-		 *sm_profile_process_name(part) ? sm_profile_process_name(part) : "unknown");
-	for (char *at = name; *at; at++)
-		if (!isalnum((unsigned char)*at) && (at == name || !strchr("-+.", *at)))
-			*at = '_';
+	char name[64], heap[64], dump[sizeof(heap) + 16] = "";
+	const char *process = part->process_name;
+	make_file_name(*process == '/' ? strrchr(process, '/') + 1 : process, name, sizeof(name));
+	make_file_name(part->heap, heap, sizeof(heap));
+	if (part->dump)
+		snprintf(dump, sizeof(dump), ".%s.%" PRIu32, heap, part->dump);
 	const struct ending *ending = endings;
 	while (ending->format != request->write.format)
 		ending++;
@@ -164,8 +172,8 @@ static const char *path_of_part(const struct request *request, const struct sm_p
 		char *path, suffix[16] = "";
 		if (number > 1)
 			snprintf(suffix, sizeof(suffix), ".%u", number);
-		if (asprintf(&path, "%s/%s.%" PRId32 "%s%s", request->output, name,
-			     (int32_t)sm_profile_pid(part), suffix, ending->text) < 0)
+		if (asprintf(&path, "%s/%s.%" PRId32 "%s%s%s", request->output, name,
+			     (int32_t)part->pid, dump, suffix, ending->text) < 0)
 			return NULL;
 		char **node = tsearch(path, taken, compare_paths);
 		if (node && *node == path)
@@ -176,21 +184,41 @@ static const char *path_of_part(const struct request *request, const struct sm_p
 	}
 }
 
-static int write_part(const struct request *request, const struct sm_profile *profile, size_t index,
-		      void **taken)
+int write_part_to(const struct request *request, const struct sm_profile *profile, size_t index,
+		  const char *path)
 {
+	if (!path)
+		return failure("out of memory");
+	if (is_input(request, path))
+		return refuse_input(path);
 	struct sm_profile *part;
 	int status = library_error(sm_profile_extract_part(profile, index, &part));
 	if (status != EXIT_DONE)
 		return status;
-	const char *path = path_of_part(request, part, taken);
-	if (!path)
-		status = failure("out of memory");
-	else
-		status = is_input(request, path) ? refuse_input(path)
-						 : write_file(part, path, &request->write);
+	status = write_file(part, path, &request->write);
 	sm_profile_free(part);
 	return status;
+}
+
+static int write_part(const struct request *request, const struct sm_profile *profile, size_t index,
+		      void **taken)
+{
+	struct sm_part_info info = { .size = sizeof(info) };
+	int status = library_error(sm_profile_part_info(profile, index, &info));
+	return status == EXIT_DONE
+		       ? write_part_to(request, profile, index, path_of_part(request, &info, taken))
+		       : status;
+}
+
+/* A part has only the values of its own kind, so the other kinds could not show `event`. */
+static unsigned kinds_with(const char *event)
+{
+	static const char *const views[] = { "alloc_objects", "alloc_space", "objects", "space",
+					     NULL };
+	int view;
+	if (!parse_choice(event, views, &view))
+		return SM_PROFILE_CPU;
+	return SM_PROFILE_NATIVE_HEAP | (strncmp(event, "alloc_", 6) ? SM_PROFILE_JAVA_HEAP : 0);
 }
 
 static int write_parts(const struct request *request, const struct sm_profile *profile)
@@ -212,6 +240,8 @@ int convert_and_write(struct request *request)
 	struct sm_convert_opts convert = request->convert;
 	convert.callbacks = request->write.callbacks = &callbacks;
 	convert.merge_threads = request->write.format == SM_FORMAT_PPROF;
+	if (convert.split && request->write.event)
+		convert.kinds = kinds_with(request->write.event);
 
 	struct sm_profile *profile;
 	int status = library_error(

@@ -29,6 +29,9 @@ enum flag {
 	FLAG_LABEL,
 	FLAG_THREAD_TYPE,
 	FLAG_SPLIT,
+	FLAG_HEAP,
+	FLAG_DUMP,
+	FLAG_NO_ANNOTATIONS,
 };
 
 static const struct flag_info {
@@ -60,6 +63,9 @@ static const struct flag_info {
 	{ FLAG_LABEL, "label", "keys, separated by commas" },
 	{ FLAG_THREAD_TYPE, "thread-type", "TID=TYPE" },
 	{ FLAG_SPLIT, "split", NULL },
+	{ FLAG_HEAP, "heap", "names of heaps, separated by commas" },
+	{ FLAG_DUMP, "dump", "a number from 1, or a time in seconds such as 120.5 or +10" },
+	{ FLAG_NO_ANNOTATIONS, "no-annotations", NULL },
 };
 enum {
 	FLAG_COUNT = sizeof(flags) / sizeof(flags[0])
@@ -155,6 +161,12 @@ static bool apply_flag(struct request *request, int flag, char *value)
 		return add_thread_type(value, convert);
 	case FLAG_SPLIT:
 		return convert->split = true;
+	case FLAG_HEAP:
+		return parse_words(value, &convert->heaps);
+	case FLAG_DUMP:
+		return parse_dump(value, &convert->dump, &convert->dump_time);
+	case FLAG_NO_ANNOTATIONS:
+		return convert->no_annotations = true;
 	default:
 		return false;
 	}
@@ -237,5 +249,6 @@ void free_request(struct request *request)
 	free((void *)request->convert.proguard_mappings);
 	free((void *)request->convert.comms);
 	free((void *)request->convert.labels);
+	free((void *)request->convert.heaps);
 	free((void *)request->convert.thread_types);
 }

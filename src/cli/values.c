@@ -106,6 +106,25 @@ bool parse_time_range(const char *text, struct sm_time_bound *from, struct sm_ti
 	return from->base != to->base || from->nanoseconds <= to->nanoseconds;
 }
 
+bool parse_dump(const char *text, uint32_t *number, struct sm_time_bound *time)
+{
+	enum {
+		MOST_DUMPS = 999999
+	};
+	*number = 0;
+	*time = (struct sm_time_bound){ SM_TIME_OPEN, 0 };
+	if (strpbrk(text, "+."))
+		return take_time(&text, time) && !*text;
+	uint64_t whole;
+	if (!take_number(&text, INT64_MAX, &whole) || *text || !whole)
+		return false;
+	if (whole > MOST_DUMPS)
+		*time = (struct sm_time_bound){ SM_TIME_RECORDED, whole };
+	else
+		*number = (uint32_t)whole;
+	return true;
+}
+
 bool parse_choice(const char *text, const char *const *choices, int *ret)
 {
 	for (*ret = 0; choices[*ret]; ++*ret)

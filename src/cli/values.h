@@ -20,5 +20,8 @@ bool parse_words(char *text, const char *const **list);
 /* "FROM,TO", each empty, SECONDS or +SECONDS. */
 bool parse_time_range(const char *text, struct sm_time_bound *from, struct sm_time_bound *to);
 
+/* A dump's number or its time, which is SECONDS with a point, +SECONDS, or nanoseconds. */
+bool parse_dump(const char *text, uint32_t *number, struct sm_time_bound *time);
+
 /* One of the NULL-terminated `choices`, by position. */
 bool parse_choice(const char *text, const char *const *choices, int *ret);

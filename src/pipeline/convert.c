@@ -5,6 +5,7 @@
 #include "pipeline/open_input.h"
 #include "pipeline/options.h"
 #include "pipeline/reading.h"
+#include "pipeline/trace_import.h"
 #include "profile/focus.h"
 #include "profile/seal.h"
 #include "symbols/art_stacks.h"
@@ -25,6 +26,8 @@ struct conversion {
 	struct sm_modules modules;
 	struct sm_mapping_counts main_samples;
 	struct sm_health health;
+	bool had_traces;	   /* which have samples, even if none was kept */
+	uint64_t lost_from_traces; /* samples that have no place in the profile */
 };
 
 static void free_conversion(struct conversion *self)
@@ -118,12 +121,31 @@ static struct sm_error *read_stream(struct conversion *self, struct sm_stream *s
 				reading.scene.machine.incomplete_processes);
 }
 
+/* Takes `source` over. */
+static struct sm_error *read_trace(struct conversion *self, struct sm_source *source)
+{
+	struct sm_trace_import import = { .opts = &self->opts,
+					  .profile = self->profile,
+					  .filter = &self->filter,
+					  .labeller = &self->labeller,
+					  .search = &self->search };
+	struct sm_error *err = sm_import_trace(&import, source);
+	self->lost_from_traces += import.lost_samples;
+	self->had_traces = true;
+	sm_source_close(source);
+	return err;
+}
+
 static struct sm_error *read_input(struct conversion *self, const void *given)
 {
 	struct sm_input input;
 	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = NULL;
 	SM_TRY(sm_copy_options("sm_input", given, sizeof(input), &input));
-	SM_TRY(sm_open_input(&input, &self->callbacks, &stream));
+	struct sm_source *trace = NULL;
+	SM_TRY(sm_open_stream_or_trace(&input, &self->callbacks, &trace, &stream));
+	if (trace)
+		return read_trace(self, trace);
+	SM_TRY(sm_refuse_trace_options(&self->opts, stream->recording.name));
 	SM_TRY(read_stream(self, stream));
 	return sm_recorded_names_add(&self->recorded, (uint32_t)self->profile->origins.count - 1,
 				     sm_take(stream->recording.simpleperf));
@@ -158,10 +180,11 @@ static struct sm_error *finish(struct conversion *self)
 	SM_TRY(sm_symbolize(self->profile, &self->binaries, &self->recorded, &self->opts));
 	SM_TRY(sm_simplify_art_stacks(&self->recorded, self->opts.show_art_frames, &self->profile));
 	SM_TRY(sm_focus_apply(&self->focus, &self->profile));
-	if (had_samples && !self->profile->samples.count)
+	if ((had_samples || self->had_traces) && !self->profile->samples.count)
 		SM_TRY(sm_warn(&self->callbacks, "no sample passes the filters"));
 	/* Sealing counts the rest from the stacks, which do not keep these reasons. */
 	memcpy(self->profile->stats, self->health.truncated, sizeof(self->profile->stats));
+	self->profile->stats[SM_STAT_LOST_SAMPLES] = self->lost_from_traces;
 	return sm_profile_seal(self->profile);
 }
 

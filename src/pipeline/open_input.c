@@ -1,6 +1,7 @@
 #include "pipeline/open_input.h"
 
 #include "input/perf/reader.h"
+#include "input/perfetto/reader.h"
 #include "input/report/reader.h"
 #include "input/report/records.h"
 #include <sys/stat.h>
@@ -51,8 +52,9 @@ static const char *explain_unknown(const struct sm_source *source)
 	return "it is not a perf recording; make one with `perf record -g PROGRAM`";
 }
 
-struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,
-			       struct sm_stream **ret)
+struct sm_error *sm_open_stream_or_trace(const struct sm_input *input,
+					 const struct sm_callbacks *callbacks,
+					 struct sm_source **trace, struct sm_stream **ret)
 {
 	struct stat status;
 	if (input->kind == SM_INPUT_PATH && input->path && stat(input->path, &status) == 0 &&
@@ -65,7 +67,25 @@ struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_cal
 		return sm_perf_open(source, callbacks, ret);
 	if (sm_report_recognizes(source))
 		return sm_report_open(source, callbacks, ret);
+	if (!looks_like_text(source) && sm_trace_recognizes(source)) {
+		*trace = source;
+		return NULL;
+	}
 	struct sm_error *err = sm_error_bad_data(source->name, 0, "%s", explain_unknown(source));
 	sm_source_close(source);
+	return err;
+}
+
+struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,
+			       struct sm_stream **ret)
+{
+	struct sm_source *trace = NULL;
+	SM_TRY(sm_open_stream_or_trace(input, callbacks, &trace, ret));
+	if (!trace)
+		return NULL;
+	struct sm_error *err = sm_error_mismatch(
+		trace->name,
+		"it is a Perfetto trace, which has no perf records; `stackmill convert` reads it");
+	sm_source_close(trace);
 	return err;
 }

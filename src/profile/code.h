@@ -47,6 +47,7 @@ struct sm_file {
 	bool contested;
 	sm_string found_at; /* where a jitdump was read */
 	bool has_functions, has_lines;
+	bool marks_truncation; /* its frames say why the recorder could not unwind further */
 };
 
 /* One way in which a file was mapped. Processes that map the same part of a file share it. */
@@ -70,7 +71,9 @@ enum sm_marker {
 struct sm_location {
 	struct sm_location_key {
 		uint64_t position; /* a caller's lies inside its call instruction */
-		uint32_t file, unused;
+		uint32_t file;
+		uint32_t variant; /* not 0 if it came named: a trace can name one position in many
+				     ways */
 	} key;
 	uint32_t mapping;		 /* 0 for none */
 	uint32_t first_line, line_count; /* innermost first; at least one once it is named */

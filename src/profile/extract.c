@@ -1,5 +1,6 @@
 #include "profile/extract.h"
 
+#include "profile/part.h"
 #include "profile/seal.h"
 
 struct copied_location {
@@ -65,7 +66,8 @@ static struct sm_error *copy_location(struct copier *copier, uint32_t *id)
 
 	uint32_t mapping = location->mapping;
 	SM_TRY(copy_mapping(copier, &mapping));
-	SM_TRY(sm_profile_add_location(copier->to, mapping, location->key.position, id));
+	SM_TRY(sm_profile_add_variant(copier->to, mapping, location->key.position,
+				      location->key.variant, id));
 	copied->id_plus_one = *id + 1;
 	if (copier->to->locations.items[*id].line_count)
 		return NULL; /* two files of the source turned out to be one */
@@ -160,9 +162,8 @@ struct sm_error *sm_profile_extract(const struct sm_profile *profile, const stru
 	SM_GUARD(free_copier) struct copier copier = { .from = profile };
 	SM_TRY(start_copy(&copier, profile->main_mapping));
 	sm_for_each(old, &profile->parts) {
-		struct sm_part part = { .pid = old->pid,
-					.name = old->name,
-					.main_mapping = old->main_mapping };
+		struct sm_part part = *old;
+		SM_TRY(copy_string(&copier, &part.heap));
 		SM_TRY(copy_string(&copier, &part.name));
 		SM_TRY(copy_mapping(&copier, &part.main_mapping));
 		SM_TRY_ALLOC(sm_vec_push(&copier.to->parts, part));
@@ -186,6 +187,7 @@ struct sm_error *sm_profile_extract_part(const struct sm_profile *profile, size_
 	copier.to->process_name = part->name;
 	SM_TRY(copy_string(&copier, &copier.to->process_name));
 	SM_TRY(copy_samples(&copier, &part->samples));
+	SM_TRY(sm_part_narrow(part, copier.to));
 	SM_TRY(sm_profile_seal(copier.to));
 	*ret = sm_take(copier.to);
 	return NULL;

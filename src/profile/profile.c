@@ -108,7 +108,14 @@ struct sm_error *sm_profile_add_mapping(struct sm_profile *profile, uint32_t fil
 struct sm_error *sm_profile_add_location(struct sm_profile *profile, uint32_t mapping,
 					 uint64_t position, uint32_t *ret)
 {
-	struct sm_location_key key = { position, profile->mappings.items[mapping].key.file, 0 };
+	return sm_profile_add_variant(profile, mapping, position, 0, ret);
+}
+
+struct sm_error *sm_profile_add_variant(struct sm_profile *profile, uint32_t mapping,
+					uint64_t position, uint32_t variant, uint32_t *ret)
+{
+	struct sm_location_key key = { position, profile->mappings.items[mapping].key.file,
+				       variant };
 	struct sm_location *location = sm_table_put(&profile->locations, &key);
 	SM_TRY_ALLOC(location);
 	if (!location->mapping || mapping < location->mapping)
@@ -188,6 +195,34 @@ struct sm_error *sm_profile_add_measure(struct sm_profile *profile, const char *
 	SM_TRY(add_column(profile, name, "sample", "count", &measure.count_column));
 	SM_TRY(add_column(profile, name, "event", unit, &measure.weight_column));
 	SM_TRY_ALLOC(sm_vec_push(&profile->measures, measure));
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_column(struct sm_profile *profile, const char *name,
+				       const char *unit, uint32_t *ret)
+{
+	struct sm_column column = { 0 };
+	SM_TRY(sm_intern(profile, name, &column.name));
+	SM_TRY(sm_intern(profile, unit, &column.unit));
+	for (*ret = 0; *ret < profile->columns.count; ++*ret)
+		if (profile->columns.items[*ret].name == column.name)
+			return NULL;
+	SM_TRY_ALLOC(sm_vec_push(&profile->columns, column));
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_view(struct sm_profile *profile, const char *name, uint32_t group,
+				     uint32_t count_column, uint32_t weight_column, uint32_t *ret)
+{
+	struct sm_measure view = { .count_column = count_column,
+				   .weight_column = weight_column,
+				   .group = group };
+	for (*ret = 0; *ret < profile->measures.count; ++*ret)
+		if (profile->measures.items[*ret].weight_column == weight_column)
+			return NULL;
+	SM_TRY(sm_intern(profile, name, &view.name));
+	view.family = view.name;
+	SM_TRY_ALLOC(sm_vec_push(&profile->measures, view));
 	return NULL;
 }
 

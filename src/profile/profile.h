@@ -24,6 +24,7 @@ struct sm_measure {
 	uint64_t period;	  /* the weight that a sample was meant to have, or 0 */
 	uint64_t samples, weight; /* totals without lost samples, once sealed */
 	bool is_derived;	  /* it counts another measure's samples again */
+	uint32_t group; /* 0 for an event; views of a heap that belong together share one */
 };
 
 struct sm_label {
@@ -47,11 +48,17 @@ struct sm_sample {
 	uint32_t stack, context;
 };
 
-/* A process, in a profile that can be split. */
+/* A process or a dump of one of its heaps, in a profile that can be split. */
 struct sm_part {
 	uint32_t pid;
 	sm_string name;
 	uint32_t main_mapping;
+	uint32_t group; /* of the measures that it has */
+	sm_string heap; /* 0 unless it is a dump */
+	uint32_t dump;
+	bool is_java, has_span;
+	int64_t start, end;    /* on the recording's clock */
+	uint64_t time;	       /* `start`, since 1970 */
 	struct sm_ids samples; /* once sealed */
 };
 
@@ -150,6 +157,9 @@ struct sm_error *sm_profile_add_mapping(struct sm_profile *profile, uint32_t fil
 struct sm_error *sm_profile_add_location(struct sm_profile *profile, uint32_t mapping,
 					 uint64_t position, uint32_t *ret);
 
+struct sm_error *sm_profile_add_variant(struct sm_profile *profile, uint32_t mapping,
+					uint64_t position, uint32_t variant, uint32_t *ret);
+
 /* A location's lines must be added one after the other, innermost first. */
 struct sm_error *sm_profile_add_line(struct sm_profile *profile, uint32_t location,
 				     struct sm_function_key function, uint32_t number);
@@ -164,6 +174,12 @@ struct sm_error *sm_profile_add_sample(struct sm_profile *profile, struct sm_sam
 struct sm_error *sm_profile_add_measure(struct sm_profile *profile, const char *name,
 					const char *family, const char *unit, uint64_t period,
 					uint32_t *ret);
+
+/* For a measure whose columns have names of their own, as those of a heap do. */
+struct sm_error *sm_profile_add_column(struct sm_profile *profile, const char *name,
+				       const char *unit, uint32_t *ret);
+struct sm_error *sm_profile_add_view(struct sm_profile *profile, const char *name, uint32_t group,
+				     uint32_t count_column, uint32_t weight_column, uint32_t *ret);
 
 struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string comment);
 

@@ -20,7 +20,8 @@ static struct renamed describe(const struct sm_profile *profile, const struct sm
 		.is_frame = is_frame,
 		.unnamed = is_frame && !sm_function_at(profile, location, 0)->system_name,
 		.lost = marker && location->key.position == SM_MARKER_LOST,
-		.truncated = marker && location->key.position == SM_MARKER_TRUNCATED,
+		.truncated = marker ? location->key.position == SM_MARKER_TRUNCATED
+				    : profile->files.items[location->key.file].marks_truncation,
 	};
 }
 

@@ -59,6 +59,8 @@ static struct sm_error *make_batches(struct symbolizer *self)
 	SM_AUTO_VEC SM_VEC(struct sort_key) keys = { 0 };
 	for (uint32_t id = SM_MARKER_COUNT; id < profile->locations.count; id++) {
 		struct sm_location_key at = profile->locations.items[id].key;
+		if (at.variant)
+			continue;
 		SM_TRY_ALLOC(sm_vec_push(&keys, (struct sort_key){ source_of(self, at.file),
 								   at.position, at.file, id }));
 	}

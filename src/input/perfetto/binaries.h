@@ -1,0 +1,13 @@
+/* Naming a trace's native frames from binaries on this machine. */
+#pragma once
+
+#include "input/perfetto/trace.h"
+#include "symbols/search.h"
+
+/* Adds to the trace's symbols, just as if they had been appended to it. */
+struct sm_error *sm_trace_symbolize(struct sm_trace *trace, const struct sm_search *search,
+				    const struct sm_convert_opts *opts);
+
+/* Interns a mapping's build id in `profile`, as text. */
+struct sm_error *sm_trace_build_id(const struct sm_trace *trace, sm_string raw,
+				   struct sm_profile *profile, sm_string *ret);

@@ -1,0 +1,71 @@
+#include "input/perfetto/block.h"
+
+#include "base/decompress.h"
+#include <isa-l/igzip_lib.h>
+
+struct sm_error *sm_trace_block_start(struct sm_trace_block *block, bool is_zstd, uint64_t offset,
+				      const uint8_t *data, size_t size)
+{
+	block->is_zstd = is_zstd;
+	block->is_finished = !size;
+	block->offset = offset;
+	block->in = (ZSTD_inBuffer){ data, size, 0 };
+	if (is_zstd) {
+		/* By default libzstd refuses a window above 128 MB, which bounds its memory. */
+		SM_TRY_ALLOC(block->zstd || (block->zstd = ZSTD_createDStream()));
+		ZSTD_DCtx_reset(block->zstd, ZSTD_reset_session_only);
+		return NULL;
+	}
+	SM_TRY_ALLOC(block->zlib || (block->zlib = malloc(sizeof(*block->zlib))));
+	isal_inflate_init(block->zlib);
+	block->zlib->crc_flag =
+		sm_compression_of(data, size) == SM_COMPRESSION_GZIP ? ISAL_GZIP : ISAL_ZLIB;
+	block->zlib->next_in = (uint8_t *)data;
+	block->zlib->avail_in = (uint32_t)size;
+	return NULL;
+}
+
+static struct sm_error *step_zstd(struct sm_trace_block *block, ZSTD_outBuffer *out)
+{
+	size_t hint = ZSTD_decompressStream(block->zstd, out, &block->in);
+	if (ZSTD_isError(hint))
+		return sm_error_bad_data(block->file, block->offset,
+					 "a zstd block of packets is damaged: %s",
+					 ZSTD_getErrorName(hint));
+	block->is_finished = !hint && block->in.pos == block->in.size;
+	return NULL;
+}
+
+static struct sm_error *step_zlib(struct sm_trace_block *block, ZSTD_outBuffer *out)
+{
+	struct inflate_state *state = block->zlib;
+	state->next_out = (uint8_t *)out->dst + out->pos;
+	state->avail_out = (uint32_t)(out->size - out->pos);
+	if (isal_inflate(state) != ISAL_DECOMP_OK)
+		return sm_error_bad_data(block->file, block->offset,
+					 "a zlib block of packets is damaged");
+	out->pos = out->size - state->avail_out;
+	block->in.pos = block->in.size - state->avail_in;
+	block->is_finished = state->block_state == ISAL_BLOCK_FINISH;
+	return NULL;
+}
+
+struct sm_error *sm_trace_block_read(void *context, void *buffer, size_t size, size_t *ret)
+{
+	struct sm_trace_block *block = context;
+	ZSTD_outBuffer out = { .dst = buffer, .size = size };
+	while (out.pos < out.size && !block->is_finished) {
+		size_t progress = out.pos + block->in.pos;
+		SM_TRY(block->is_zstd ? step_zstd(block, &out) : step_zlib(block, &out));
+		if (out.pos + block->in.pos == progress)
+			break;
+	}
+	*ret = out.pos;
+	return NULL;
+}
+
+void sm_trace_block_free(struct sm_trace_block *block)
+{
+	ZSTD_freeDStream(block->zstd);
+	free(block->zlib);
+}

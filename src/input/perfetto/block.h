@@ -1,0 +1,24 @@
+/* Decompressing a block of packets, a piece at a time. */
+#pragma once
+
+#include "base/error.h"
+#include <zstd.h>
+
+/* Set `file`, and leave the rest zero. The decoders are kept from one block to the next. */
+struct sm_trace_block {
+	const char *file;
+	uint64_t offset; /* of the block's packet, for errors */
+	bool is_zstd, is_finished;
+	ZSTD_inBuffer in;
+	ZSTD_DStream *zstd;
+	struct inflate_state *zlib;
+};
+
+/* `data` must last until the block has been read. */
+struct sm_error *sm_trace_block_start(struct sm_trace_block *block, bool is_zstd, uint64_t offset,
+				      const uint8_t *data, size_t size);
+
+/* An sm_refill. If it runs dry with `is_finished` false, the block was cut. */
+struct sm_error *sm_trace_block_read(void *block, void *buffer, size_t size, size_t *ret);
+
+void sm_trace_block_free(struct sm_trace_block *block);
