@@ -21,6 +21,7 @@ static const struct {
 	[SM_LABEL_TOTAL_LATENCY] = { "total_latency", "cycles", "perf mem record" },
 	[SM_LABEL_DATA_SOURCE] = { "data_src", "", "perf mem record" },
 	[SM_LABEL_SNOOP_STATUS] = { "snoop_status", "", NULL },
+	[SM_LABEL_HEAP] = { "heap", "", NULL },
 };
 
 static const char *const mode_names[SM_MODE_MASK + 1] = {

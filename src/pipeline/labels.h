@@ -21,6 +21,7 @@ enum sm_label_kind {
 	SM_LABEL_TOTAL_LATENCY,
 	SM_LABEL_DATA_SOURCE,
 	SM_LABEL_SNOOP_STATUS,
+	SM_LABEL_HEAP, /* a heap dump has it whether or not it is asked for */
 	SM_LABEL_COUNT,
 };
 

@@ -141,7 +141,7 @@ static struct sm_error *add_sample(struct importer *self, const struct sm_trace_
 		SM_TRY(join_part(self, runner->key.process, given->time, &owner));
 	struct sm_sample sample = { .context = runner->context_plus_one - 1 };
 	if (!runner->context_plus_one || import->labeller->wanted & LABELS_OF_A_MOMENT)
-		SM_TRY(sm_import_context(import, &owner, NULL, 0, &sample.context));
+		SM_TRY(sm_import_context(import, &owner, &sample.context));
 	runner->context_plus_one = sample.context + 1;
 
 	uint32_t row, measure = self->measures.items[given->counter] - 1;

@@ -101,16 +101,14 @@ static struct sm_error *add_dump(struct importer *self, struct dump dump, int64_
 	struct sm_trace_import *import = self->import;
 	struct sm_profile *profile = import->profile;
 	const struct sm_heap_dump *head = dump.first;
-	struct sm_label labels[2] = { import->labeller->blanks[SM_LABEL_PID] };
-	labels[0].number = head->pid;
-	SM_TRY(sm_intern(profile, "heap", &labels[1].key));
-	SM_TRY(sm_import_string(import, head->heap, &labels[1].text));
+	sm_string heap;
+	SM_TRY(sm_import_string(import, head->heap, &heap));
 
 	if (import->opts->split) {
 		struct sm_part part = { .pid = head->pid,
 					.name = owner.process_name,
 					.is_java = head->is_graph,
-					.heap = labels[1].text,
+					.heap = heap,
 					.dump = dump.number,
 					.group = views->group,
 					.start = start,
@@ -123,7 +121,8 @@ static struct sm_error *add_dump(struct importer *self, struct dump dump, int64_
 
 	uint32_t context, uid = import->trace.tasks.lifetimes.items[head->process].uid;
 	owner.sample.id.time = (uint64_t)head->stamp.time;
-	SM_TRY(sm_import_context(import, &owner, labels, SM_COUNT_OF(labels), &context));
+	owner.heap = heap;
+	SM_TRY(sm_import_context(import, &owner, &context));
 	SM_TRY(sm_progress(import->opts->callbacks, SM_STAGE_NAMING, 0, 0));
 	return add_sites(self, views, sm_trace_package_of_uid(&import->trace, uid), context);
 }

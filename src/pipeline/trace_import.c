@@ -6,6 +6,11 @@
 #define NATIVE_SOURCE "android.heapprofd (linux.heapprofd off Android)"
 #define JAVA_SOURCE "android.java_hprof"
 
+enum {
+	LABELS_OF_A_THREAD =
+		1 << SM_LABEL_TID | 1 << SM_LABEL_THREAD_COMM | 1 << SM_LABEL_THREAD_TYPE
+};
+
 static bool chooses_heaps(const struct sm_convert_opts *opts)
 {
 	return opts->heaps || opts->dump || opts->dump_time.base != SM_TIME_OPEN;
@@ -76,7 +81,7 @@ bool sm_import_passes(const struct sm_trace_import *import, const struct sm_owne
 }
 
 struct sm_error *sm_import_context(struct sm_trace_import *import, const struct sm_owner *owner,
-				   const struct sm_label *given, size_t count, uint32_t *ret)
+				   uint32_t *ret)
 {
 	struct sm_profile *profile = import->profile;
 	const struct sm_sample_id *id = &owner->sample.id;
@@ -86,23 +91,21 @@ struct sm_error *sm_import_context(struct sm_trace_import *import, const struct 
 			       ? sm_intern_format(profile, &thread_name, ":%d", (int)id->tid)
 			       : sm_intern(profile, "[unknown]", &thread_name));
 
-	struct sm_label labels[SM_LABEL_COUNT + 2];
-	size_t asked, total = 0;
+	struct sm_labeller labeller = *import->labeller;
+	if (owner->heap)
+		labeller.wanted = (labeller.wanted | 1U << SM_LABEL_PID) & ~LABELS_OF_A_THREAD;
+	struct sm_label labels[SM_LABEL_COUNT];
+	size_t count;
 	/* The machine is there for its cgroups, which a trace does not record. */
-	SM_TRY(sm_label_sample(import->labeller, &(struct sm_machine){ .profile = profile },
-			       &owner->sample, owner->process_name, owner->thread_name, &asked,
+	SM_TRY(sm_label_sample(&labeller, &(struct sm_machine){ .profile = profile },
+			       &owner->sample, owner->process_name, owner->thread_name, &count,
 			       labels));
-	for (size_t i = 0; i < asked; i++) {
-		/* A dump has a process, but no thread. */
-		bool is_moot =
-			count && (labels[i].key == given->key ||
-				  labels[i].key == import->labeller->blanks[SM_LABEL_TID].key);
-		if (!is_moot)
-			labels[total++] = labels[i];
+	import->labeller->given = labeller.given;
+	if (owner->heap) {
+		labels[count] = labeller.blanks[SM_LABEL_HEAP];
+		labels[count++].text = owner->heap;
 	}
-	for (size_t i = 0; i < count; i++)
-		labels[total++] = given[i];
-	return sm_profile_add_context(profile, thread_name, owner->part_plus_one, labels, total,
+	return sm_profile_add_context(profile, thread_name, owner->part_plus_one, labels, count,
 				      ret);
 }
 

@@ -42,15 +42,16 @@ int64_t sm_import_bound(const struct sm_trace_import *import, struct sm_time_bou
 struct sm_owner {
 	struct sm_perf_sample sample; /* only `id` and `mode` are set */
 	sm_string process_name, thread_name;
+	sm_string heap; /* 0 for a CPU sample */
 	uint32_t part_plus_one;
 };
 
 /* All but the time range, which the caller checks: a trace's times can be negative. */
 bool sm_import_passes(const struct sm_trace_import *import, const struct sm_owner *owner);
 
-/* Adds the labels that were asked for to the `given` ones, of which there are at most two. */
+/* With the labels that were asked for. A dump always has its pid and its heap. */
 struct sm_error *sm_import_context(struct sm_trace_import *import, const struct sm_owner *owner,
-				   const struct sm_label *given, size_t count, uint32_t *ret);
+				   uint32_t *ret);
 
 /* From a string of the trace to one of the profile. */
 static inline struct sm_error *sm_import_string(struct sm_trace_import *import, sm_string id,

@@ -53,16 +53,14 @@ static struct sm_error *add_mapping(struct sm_trace_namer *self, uint32_t id)
 	struct sm_profile *profile = self->profile;
 	const struct sm_trace_mapping_key *mapped = &self->trace->mappings.items[id].key;
 	const char *path = sm_trace_string(self->trace, mapped->path);
-	struct sm_file_key key = { .kind = SM_FILE_REGULAR };
+	/* Its locations come named, so traces can share a file, but not with a perf recording. */
+	struct sm_file_key key = { .kind = SM_FILE_REGULAR, .instance = UINT64_MAX };
 	SM_TRY(sm_intern(profile, path, &key.path));
 	SM_TRY(sm_trace_build_id(self->trace, mapped->build_id, profile, &key.build_id));
-	key.origin_plus_one = key.build_id ? 0 : self->origin + 1;
 
-	size_t known = profile->files.count;
 	struct sm_file *file = sm_table_put(&profile->files, &key);
 	SM_TRY_ALLOC(file);
-	if (profile->files.count > known)
-		file->origin = self->origin;
+	file->origin = self->origin;
 	file->marks_truncation = strcmp(path, "/ERROR") == 0;
 	return sm_profile_add_mapping(profile, sm_table_id(&profile->files, file), mapped->start,
 				      mapped->end - mapped->start, mapped->offset,

@@ -46,8 +46,13 @@ static struct sm_error *apply(struct sm_trace_tasks *tasks, const struct sm_task
 	SM_TRY(sm_trace_task_at(tasks, event->machine, event->id, event->stamp.time, &id));
 	struct sm_trace_task *task = &tasks->lifetimes.items[id];
 	bool of_process = event->news == SM_TASK_PROCESS;
-	if (event->name)
-		*(of_process ? &task->process_name : &task->thread_name) = event->name;
+	if (event->name && of_process) {
+		task->process_name = event->name;
+		task->thread_name = task->has_parents_name ? 0 : task->thread_name;
+	} else if (event->name) {
+		task->thread_name = event->name;
+		task->has_parents_name = event->news == SM_TASK_STARTED;
+	}
 	if (event->detail != SM_NO_ID)
 		*(of_process ? &task->uid : &task->pid) = event->detail;
 	return NULL;

@@ -32,6 +32,7 @@ struct sm_trace_task {
 	} key;
 	sm_string thread_name, process_name; /* the last, or 0 */
 	uint32_t pid, uid;		     /* or SM_NO_ID */
+	bool has_parents_name;		     /* as it does from its start until it is renamed */
 };
 
 /* All zeros is an empty one. */
