@@ -13,14 +13,15 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
-add_compile_options(-std=gnu17 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes)
+add_compile_options(-std=gnu17 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes
+  -Wno-missing-field-initializers)
 if(STACKMILL_WERROR)
   add_compile_options(-Werror)
 endif()
 if(STACKMILL_SANITIZE)
   add_compile_options(-fsanitize=${STACKMILL_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${STACKMILL_SANITIZE})
-else()
+elseif(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
   # The work on one sample crosses many small files.
   include(CheckIPOSupported)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
@@ -28,7 +29,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash libzip libpcre2-8)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash libzip libpcre2-8 sqlite3)
 # Only its header: the library is loaded when a server is set.
 pkg_check_modules(DEBUGINFOD REQUIRED libdebuginfod)
 find_library(IBERTY iberty REQUIRED)

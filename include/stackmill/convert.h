@@ -82,7 +82,8 @@ struct sm_convert_opts {
 	size_t thread_type_count;
 
 	bool merge_threads; /**< forget thread names, so that equal stacks become one sample */
-	bool split;	    /**< keep processes apart, for sm_profile_extract_part() */
+	bool timeline; /**< keep the time, thread and CPU of every sample; costs memory for each */
+	bool split;    /**< keep processes apart, for sm_profile_extract_part() */
 
 	/* For Perfetto traces. Dumps are cumulative, so of each heap only the last is taken, or
 	 * with `split` each as a part of its own. Choosing dumps or heaps leaves CPU samples out.

@@ -63,6 +63,10 @@ SM_API const char *sm_profile_process_name(const struct sm_profile *profile);
 enum sm_format {
 	SM_FORMAT_PPROF,
 	SM_FORMAT_FOLDED,
+	SM_FORMAT_HTML,	   /**< an interactive flame graph, in one file */
+	SM_FORMAT_SVG,	   /**< a flame graph as a still picture */
+	SM_FORMAT_FIREFOX, /**< for the Firefox Profiler; best from a profile with a `timeline` */
+	SM_FORMAT_SQLITE,  /**< a database; likewise */
 };
 
 enum sm_weight {
@@ -80,6 +84,11 @@ struct sm_write_opts {
 	const char *event;
 	enum sm_weight weight;
 	bool uncompressed; /**< leave out the gzip layer of a format that has one */
+
+	const char *title; /**< of a flame graph or a Firefox profile; NULL is the program's name */
+	/** Colours a flame graph by how each frame differs from this earlier profile. */
+	const struct sm_profile *baseline;
+	bool normalize; /**< scale the baseline to the same total first */
 };
 
 /**

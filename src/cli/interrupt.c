@@ -6,9 +6,7 @@
 #include <sys/stat.h>
 
 static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
-enum {
-	SIGNAL_COUNT = sizeof(signals) / sizeof(signals[0])
-};
+enum { SIGNAL_COUNT = sizeof(signals) / sizeof(signals[0]) };
 
 static struct sigaction before[SIGNAL_COUNT];
 static atomic_int caught;

@@ -10,10 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-	BAR_WIDTH = 30,
-	REDRAW_MS = 100
-};
+enum { BAR_WIDTH = 30, REDRAW_MS = 100 };
 
 static struct {
 	bool wanted, drawn;

@@ -16,62 +16,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const format_names[] = {
-	[SM_FORMAT_PPROF] = "pprof", [SM_FORMAT_FOLDED] = "folded", NULL
-};
-
-/* The first of each format is the one that is given to new files. */
-static const struct ending {
-	const char *text;
-	enum sm_format format;
-	bool uncompressed;
-} endings[] = {
-	{ ".pb.gz", SM_FORMAT_PPROF, false },
-	{ ".pprof", SM_FORMAT_PPROF, false },
-	{ ".pb", SM_FORMAT_PPROF, true },
-	{ ".folded", SM_FORMAT_FOLDED, false },
-	{ NULL, 0, false },
-};
-
 static bool is_stdout(const char *path)
 {
 	return strcmp(path, "-") == 0;
-}
-
-static const struct ending *ending_of(const char *path)
-{
-	size_t length = strlen(path);
-	for (const struct ending *ending = endings; ending->text; ending++)
-		if (length >= strlen(ending->text) &&
-		    strcmp(path + length - strlen(ending->text), ending->text) == 0)
-			return ending;
-	return NULL;
-}
-
-int choose_output(struct request *request)
-{
-	int format = SM_FORMAT_PPROF;
-	if (request->format && !parse_choice(request->format, format_names, &format))
-		return usage_error(request->command,
-				   "there is no format '%s'; the formats are pprof and folded",
-				   request->format);
-	if (!request->output)
-		request->output = request->convert.split       ? "profiles"
-				  : format == SM_FORMAT_FOLDED ? "-"
-							       : "profile.pb.gz";
-
-	const struct ending *ending = request->convert.split ? NULL : ending_of(request->output);
-	const char *slash = strrchr(request->output, '/');
-	if (!request->format && !ending && !request->convert.split &&
-	    strchr(slash ? slash : request->output, '.'))
-		return usage_error(
-			request->command,
-			"the ending of %s names no format; use .pb.gz, .pprof, .pb or .folded, or give --to",
-			request->output);
-	request->write.format =
-		ending && !request->format ? ending->format : (enum sm_format)format;
-	request->write.uncompressed = ending && ending->uncompressed;
-	return EXIT_DONE;
 }
 
 static bool same_file(const struct stat *a, const struct stat *b)
@@ -164,16 +111,14 @@ static const char *path_of_part(const struct request *request, const struct sm_p
 	make_file_name(part->heap, heap, sizeof(heap));
 	if (part->dump)
 		snprintf(dump, sizeof(dump), ".%s.%" PRIu32, heap, part->dump);
-	const struct ending *ending = endings;
-	while (ending->format != request->write.format)
-		ending++;
 
 	for (unsigned number = 1;; number++) {
 		char *path, suffix[16] = "";
 		if (number > 1)
 			snprintf(suffix, sizeof(suffix), ".%u", number);
 		if (asprintf(&path, "%s/%s.%" PRId32 "%s%s%s", request->output, name,
-			     (int32_t)part->pid, dump, suffix, ending->text) < 0)
+			     (int32_t)part->pid, dump, suffix,
+			     ending_of_format(request->write.format)) < 0)
 			return NULL;
 		char **node = tsearch(path, taken, compare_paths);
 		if (node && *node == path)
@@ -234,30 +179,32 @@ static int write_parts(const struct request *request, const struct sm_profile *p
 	return status;
 }
 
-int convert_and_write(struct request *request)
+int write_output(const struct request *request, const struct sm_profile *profile)
 {
 	struct sm_callbacks callbacks = console_callbacks(request->quiet);
-	struct sm_convert_opts convert = request->convert;
-	convert.callbacks = request->write.callbacks = &callbacks;
-	convert.merge_threads = request->write.format == SM_FORMAT_PPROF;
-	if (convert.split && request->write.event)
-		convert.kinds = kinds_with(request->write.event);
-
-	struct sm_profile *profile;
-	int status = library_error(
-		sm_convert(request->inputs, request->input_count, &convert, &profile));
-	if (status != EXIT_DONE)
-		return status;
+	struct request writing = *request;
+	writing.write.callbacks = &callbacks;
 	/* A bar would be drawn into the data. */
 	if (is_stdout(request->output))
 		callbacks.progress = NULL;
-	status = convert.split ? write_parts(request, profile)
-			       : write_file(profile, request->output, &request->write);
+	return request->convert.split ? write_parts(&writing, profile)
+				      : write_file(profile, request->output, &writing.write);
+}
+
+int convert_and_write(struct request *request)
+{
+	struct sm_convert_opts *convert = &request->convert;
+	prepare_for_format(request->write.format, convert);
+	if (convert->split && request->write.event)
+		convert->kinds = kinds_with(request->write.event);
+
+	struct sm_profile *profile;
+	TRY(convert_request(request, &profile));
+	int status = write_output(request, profile);
 	if (status == EXIT_DONE && !request->quiet)
-		print_summary(profile, convert.symbols != SM_SYMBOLS_NONE,
+		print_summary(profile, convert->symbols != SM_SYMBOLS_NONE,
 			      is_stdout(request->output) ? "standard output" : request->output,
-			      convert.split ? (long)sm_profile_part_count(profile) : -1);
-	request->write.callbacks = NULL;
+			      convert->split ? (long)sm_profile_part_count(profile) : -1);
 	sm_profile_free(profile);
 	return status;
 }

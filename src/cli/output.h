@@ -1,13 +1,12 @@
-/* Where a profile goes, and in which format. These return the exit status. */
+/* Writing a profile to where it was asked for. These return the exit status. */
 #pragma once
 
-#include "cli/request.h"
-
-/* Settles `output` and `write.format` from --to, the output's ending and the defaults. */
-int choose_output(struct request *request);
+#include "cli/formats.h"
 
 /* Refuses an output that cannot work or is one of the inputs, before any time is spent. */
 int check_output(const struct request *request, bool is_binary);
+
+int write_output(const struct request *request, const struct sm_profile *profile);
 
 /* Converts the inputs, writes the output and prints the summary. */
 int convert_and_write(struct request *request);

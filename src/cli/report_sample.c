@@ -2,8 +2,6 @@
 #include "cli/interrupt.h"
 #include "cli/messages.h"
 #include "cli/output.h"
-#include "cli/values.h"
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,10 +36,7 @@ static const char help[] =
 	"  stackmill report-sample --show-callchain | less\n"
 	"  stackmill report-sample --protobuf --show-callchain -i perf.data -o app.trace\n";
 
-enum {
-	DEFAULT_GAP = 3,
-	FIRST_LONG_FLAG = 256
-};
+enum { DEFAULT_GAP = 3 };
 
 struct arguments {
 	struct sm_report_opts opts;
@@ -49,97 +44,49 @@ struct arguments {
 	bool wants_help;
 };
 
-enum value_kind {
-	SWITCH,
-	TEXT,
-	NUMBER,
-	IDS,
-	WORDS
-};
+#define ARGUMENT(field) offsetof(struct arguments, field)
 
-#define OPTION(field) offsetof(struct arguments, opts.field)
-
-static const struct flag {
-	const char *name;
-	enum value_kind kind;
-	size_t field;
-} flags[] = {
-	{ "help", SWITCH, offsetof(struct arguments, wants_help) },
-	{ "dump-protobuf-report", TEXT, offsetof(struct arguments, dump) },
-	{ "protobuf", SWITCH, OPTION(protobuf) },
-	{ "show-callchain", SWITCH, OPTION(show_callchain) },
-	{ "show-art-frames", SWITCH, OPTION(show_art_frames) },
-	{ "show-execution-type", SWITCH, OPTION(show_execution_type) },
-	{ "remove-gaps", NUMBER, OPTION(remove_gaps) },
-	{ "remove-unknown-kernel-symbols", SWITCH, OPTION(remove_unknown_kernel_symbols) },
-	{ "symdir", WORDS, OPTION(symdirs) },
-	{ "proguard-mapping-file", WORDS, OPTION(proguard_mappings) },
-	{ "cpu", IDS, OPTION(cpus) },
-	{ "include-pid", IDS, OPTION(include_pids) },
-	{ "exclude-pid", IDS, OPTION(exclude_pids) },
-	{ "include-tid", IDS, OPTION(include_tids) },
-	{ "exclude-tid", IDS, OPTION(exclude_tids) },
-	{ "include-process-name", WORDS, OPTION(include_process_names) },
-	{ "exclude-process-name", WORDS, OPTION(exclude_process_names) },
-	{ "include-thread-name", WORDS, OPTION(include_thread_names) },
-	{ "exclude-thread-name", WORDS, OPTION(exclude_thread_names) },
-	{ "filter-file", TEXT, OPTION(filter_file) },
+static const struct flag flags[] = {
+	{ "input", set_text, ARGUMENT(input), "a path", 'i' },
+	{ "output", set_text, ARGUMENT(output), "a path", 'o' },
+	{ "help", set_switch, ARGUMENT(wants_help), NULL, 'h' },
+	{ "dump-protobuf-report", set_text, ARGUMENT(dump), "a file" },
+	{ "protobuf", set_switch, ARGUMENT(opts.protobuf) },
+	{ "show-callchain", set_switch, ARGUMENT(opts.show_callchain) },
+	{ "show-art-frames", set_switch, ARGUMENT(opts.show_art_frames) },
+	{ "show-execution-type", set_switch, ARGUMENT(opts.show_execution_type) },
+	{ "remove-gaps", set_number, ARGUMENT(opts.remove_gaps), "a number" },
+	{ "remove-unknown-kernel-symbols", set_switch,
+	  ARGUMENT(opts.remove_unknown_kernel_symbols) },
+	{ "symdir", set_word, ARGUMENT(opts.symdirs), "a folder" },
+	{ "proguard-mapping-file", set_word, ARGUMENT(opts.proguard_mappings), "a file" },
+	{ "cpu", set_ids, ARGUMENT(opts.cpus), "CPU numbers, such as 0,3-5" },
+	{ "include-pid", set_ids, ARGUMENT(opts.include_pids), "ids" },
+	{ "exclude-pid", set_ids, ARGUMENT(opts.exclude_pids), "ids" },
+	{ "include-tid", set_ids, ARGUMENT(opts.include_tids), "ids" },
+	{ "exclude-tid", set_ids, ARGUMENT(opts.exclude_tids), "ids" },
+	{ "include-process-name", set_word, ARGUMENT(opts.include_process_names), "a pattern" },
+	{ "exclude-process-name", set_word, ARGUMENT(opts.exclude_process_names), "a pattern" },
+	{ "include-thread-name", set_word, ARGUMENT(opts.include_thread_names), "a pattern" },
+	{ "exclude-thread-name", set_word, ARGUMENT(opts.exclude_thread_names), "a pattern" },
+	{ "filter-file", set_text, ARGUMENT(opts.filter_file), "a file" },
+	{ 0 },
 };
-enum {
-	FLAG_COUNT = sizeof(flags) / sizeof(flags[0])
-};
-
-static bool set_flag(struct arguments *arguments, const struct flag *flag, const char *value)
-{
-	void *field = (char *)arguments + flag->field;
-	switch (flag->kind) {
-	case SWITCH:
-		return *(bool *)field = true;
-	case TEXT:
-		*(const char **)field = value;
-		return *value;
-	case NUMBER:
-		return parse_number(value, field);
-	case IDS:
-		return parse_ids(value, field);
-	default:
-		return add_word(value, field);
-	}
-}
 
 static void free_arguments(struct arguments *arguments)
 {
-	for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
+	for (const struct flag *flag = flags; flag->name; flag++) {
 		void *field = (char *)arguments + flag->field;
-		if (flag->kind == IDS)
+		if (flag->set == set_ids)
 			free((void *)((struct sm_id_set *)field)->ranges);
-		else if (flag->kind == WORDS)
+		else if (flag->set == set_word)
 			free((void *)*(const char *const **)field);
 	}
 }
 
 static int parse_arguments(int argc, char **argv, struct arguments *ret)
 {
-	struct option options[FLAG_COUNT + 1] = { 0 };
-	for (int i = 0; i < FLAG_COUNT; i++)
-		options[i] =
-			(struct option){ flags[i].name,
-					 flags[i].kind == SWITCH ? no_argument : required_argument,
-					 NULL, FIRST_LONG_FLAG + i };
-
-	for (int found; (found = getopt_long(argc, argv, ":i:o:h", options, NULL)) != -1;) {
-		const struct flag *flag =
-			found >= FIRST_LONG_FLAG ? &flags[found - FIRST_LONG_FLAG] : NULL;
-		if (found == 'i' || found == 'o')
-			*(found == 'i' ? &ret->input : &ret->output) = optarg;
-		else if (found == 'h')
-			ret->wants_help = true;
-		else if (!flag)
-			return bad_flag(command, found, argv);
-		else if (!set_flag(ret, flag, optarg))
-			return usage_error(command, "'%s' is not a value for --%s", optarg,
-					   flag->name);
-	}
+	TRY(parse_flags(command, argc, argv, (struct flag_group[]){ { flags, ret }, { 0 } }));
 	if (optind < argc)
 		return usage_error(command, "'%s' is not an option; the input goes after -i",
 				   argv[optind]);

@@ -1,6 +1,7 @@
-/* What a reading command was asked to do, from its flags. */
+/* What a reading command was asked to do, and the flags that those commands share. */
 #pragma once
 
+#include "cli/flags.h"
 #include <stackmill/stackmill.h>
 
 struct request {
@@ -13,12 +14,73 @@ struct request {
 	struct sm_write_opts write;
 };
 
-/* Returns the exit status. Free `ret` whatever that is. */
-int parse_request(int argc, char **argv, struct request *ret);
+#define REQUEST(field) offsetof(struct request, field)
+
+/* Each group has a request as its target, and a part of --help. */
+
+extern const struct flag output_flags[]; /* -o and --to, which each command explains itself */
+
+extern const struct flag value_flags[];
+#define VALUE_HELP                                                                                        \
+	"  --event NAME           the event to show (default: the first that has samples), or\n"          \
+	"                         a heap's view: space (the default) objects alloc_space alloc_objects\n" \
+	"  --weight period|samples\n"                                                                     \
+	"                         what a sample counts for (default: period)\n"
+
+extern const struct flag binary_flags[];
+#define BINARY_HELP                                                                               \
+	"  --symdir DIR           a folder to search for binaries by build id; may be repeated\n" \
+	"  --symfs DIR            a copy of the recorded machine's files\n"
+
+extern const struct flag name_flags[];
+#define NAME_HELP                                                                    \
+	"  --symbols none|functions|lines\n"                                         \
+	"                         how much to look up (default: lines)\n"            \
+	"  --kallsyms FILE        a copy of the recorded machine's /proc/kallsyms\n" \
+	"  --vmlinux FILE         its kernel image, which also gives lines\n"        \
+	"  --proguard-mapping-file FILE\n"                                           \
+	"                         the original Java names; may be repeated\n"        \
+	"  --show-art-frames      keep the frames of Android's Java interpreter\n"   \
+	"  --no-annotations       no tags such as [jit] after the names of a trace's frames\n"
+
+extern const struct flag sample_flags[];
+#define SAMPLE_HELP                                                    \
+	"  --pid LIST, --tid LIST, --cpu LIST\n"                       \
+	"                         numbers and ranges, such as 0,2-3\n" \
+	"  --comm NAME,...        thread names\n"                      \
+	"  --time FROM,TO         seconds as perf prints them, or +SECONDS from the first sample\n"
+
+extern const struct flag stack_flags[];
+#define STACK_HELP                                                                                    \
+	"  --focus REGEX          only stacks with a frame that matches\n"                            \
+	"  --ignore REGEX         only stacks with none\n"                                            \
+	"  --heap NAME,...        a trace's heaps, such as libc.malloc or java-heap (default: all)\n" \
+	"  --dump N|TIME          each heap's Nth dump, or its last by a time such as 120.5 or +10\n" \
+	"                         (default: its last)\n"
+
+extern const struct flag general_flags[];
+#define GENERAL_HELP                                                                                \
+	"  -j, --jobs N           threads (default: all cores); the output does not depend on it\n" \
+	"  -q, --quiet            no progress bar and no summary\n"
+
+/* The last five, which every command that makes a profile takes. */
+/* clang-format off */
+#define READING_FLAGS(request) \
+	{ binary_flags, request }, { name_flags, request }, { sample_flags, request }, \
+	{ stack_flags, request }, { general_flags, request }
+#define READING_HELP \
+	"names:\n" BINARY_HELP NAME_HELP "\n" \
+	"which samples:\n" SAMPLE_HELP STACK_HELP "\n" GENERAL_HELP
+/* clang-format on */
+
+struct request new_request(const char *command);
 void free_request(struct request *request);
+
+/* Makes inputs of the operands, or of perf.data if there are none. Returns the exit status. */
+int take_inputs(struct request *request, int count, char **operands);
 
 /* "-" is standard input. */
 struct sm_input input_from_path(const char *path);
 
-/* Says what is wrong after getopt_long() has returned '?' or ':'. */
-int bad_flag(const char *command, int result, char **argv);
+/* Converts the inputs, with warnings and a progress bar. Returns the exit status. */
+int convert_request(const struct request *request, struct sm_profile **ret);

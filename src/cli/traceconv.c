@@ -61,7 +61,7 @@ static bool parse_times(const char *text, struct job *job)
 	}
 }
 
-static int parse_flags(int argc, char **argv, struct job *job)
+static int parse_arguments(int argc, char **argv, struct job *job)
 {
 	static const struct option options[] = {
 		{ "perf", no_argument, NULL, SM_PROFILE_CPU },
@@ -255,7 +255,7 @@ int run_traceconv(int argc, char **argv)
 	read_list("PERFETTO_BINARY_PATH", &job.binary_path, &opts->symdirs);
 	read_list("PERFETTO_PROGUARD_MAP", &job.proguard_map, &opts->package_mappings);
 
-	int status = parse_flags(argc, argv, &job);
+	int status = parse_arguments(argc, argv, &job);
 	if (status == EXIT_DONE)
 		status = job.request.wants_help ? print_help(help) : convert(&job);
 	free((void *)opts->symdirs);

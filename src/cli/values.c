@@ -108,9 +108,7 @@ bool parse_time_range(const char *text, struct sm_time_bound *from, struct sm_ti
 
 bool parse_dump(const char *text, uint32_t *number, struct sm_time_bound *time)
 {
-	enum {
-		MOST_DUMPS = 999999
-	};
+	enum { MOST_DUMPS = 999999 };
 	*number = 0;
 	*time = (struct sm_time_bound){ SM_TIME_OPEN, 0 };
 	if (strpbrk(text, "+."))

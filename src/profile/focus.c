@@ -2,10 +2,7 @@
 
 #include "profile/extract.h"
 
-enum {
-	WANTED = 1,
-	UNWANTED = 2
-};
+enum { WANTED = 1, UNWANTED = 2 };
 
 static struct sm_error *compile(const char *pattern, regex_t *regex, bool *ret)
 {

@@ -75,6 +75,7 @@ void sm_profile_free(struct sm_profile *profile)
 	sm_vec_free(&profile->measures);
 	sm_vec_free(&profile->parts);
 	sm_vec_free(&profile->comments);
+	sm_vec_free(&profile->notes);
 	free(profile);
 }
 

@@ -62,14 +62,19 @@ struct sm_part {
 	struct sm_ids samples; /* once sealed */
 };
 
+/* Something that makes the profile less than it could be. */
+struct sm_note {
+	sm_string topic; /* a fixed word for programs, such as "lost-samples" */
+	sm_string problem, cure;
+	double share; /* of the samples that it touches, from 0 to 1 */
+};
+
 struct sm_other_sample {
 	struct sm_sample key;
 	uint32_t id_plus_one;
 };
 
-enum {
-	SM_STAT_COUNT = SM_STAT_TRUNCATED_DEPTH_LIMIT + 1
-};
+enum { SM_STAT_COUNT = SM_STAT_TRUNCATED_DEPTH_LIMIT + 1 };
 
 struct sm_profile {
 	struct sm_strings strings;
@@ -93,9 +98,10 @@ struct sm_profile {
 	uint32_t main_mapping;
 	uint32_t pid; /* of an extracted part */
 	sm_string process_name;
-	uint64_t time, duration; /* nanoseconds */
-	struct sm_ids comments;	 /* strings */
-	bool addresses_only;	 /* no names were looked for */
+	uint64_t time, duration;      /* nanoseconds */
+	struct sm_ids comments;	      /* strings */
+	SM_VEC(struct sm_note) notes; /* the worst first */
+	bool addresses_only;	      /* no names were looked for */
 	uint64_t stats[SM_STAT_COUNT];
 };
 

@@ -12,9 +12,7 @@
 #include "base/index.h"
 #include "base/vec.h"
 
-enum {
-	SM_SEGMENT_FRAMES = 16
-};
+enum { SM_SEGMENT_FRAMES = 16 };
 
 struct sm_segment {
 	uint32_t parent;

@@ -1,12 +1,7 @@
 #include "profile/view.h"
 
 /* From the strictest match of a name to the loosest. */
-enum match {
-	BY_NAME,
-	BY_FAMILY,
-	WITHOUT_MODIFIERS,
-	NO_MATCH
-};
+enum match { BY_NAME, BY_FAMILY, WITHOUT_MODIFIERS, NO_MATCH };
 
 /* Each column of a heap is a view with a name of its own. The measure has that of its size. */
 static const char *count_view(const struct sm_profile *profile, const struct sm_measure *measure)
