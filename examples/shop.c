@@ -2,10 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-	ORDERS = 20000,
-	DAYS = 60
-};
+enum { ORDERS = 20000, DAYS = 60 };
 
 static unsigned prices[ORDERS];
 

@@ -4,9 +4,7 @@
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
-enum {
-	INPUT_SIZE = 128 << 10
-};
+enum { INPUT_SIZE = 128 << 10 };
 
 struct sm_decompressor {
 	const char *name;

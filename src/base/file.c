@@ -4,9 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum {
-	READ_SIZE = 256 << 10
-};
+enum { READ_SIZE = 256 << 10 };
 
 int sm_open_regular(const char *path, struct stat *status)
 {

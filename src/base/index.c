@@ -1,8 +1,6 @@
 #include "base/index.h"
 
-enum {
-	FIRST_SIZE = 16
-};
+enum { FIRST_SIZE = 16 };
 
 static void place(struct sm_index *index, struct sm_index_slot slot)
 {

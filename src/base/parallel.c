@@ -3,9 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-enum {
-	MAX_THREADS = 256
-};
+enum { MAX_THREADS = 256 };
 
 struct team {
 	const struct sm_job *job;

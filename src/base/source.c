@@ -8,9 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-	COPY_SIZE = 256 << 10
-};
+enum { COPY_SIZE = 256 << 10 };
 
 static struct sm_source *new_source(const char *name)
 {

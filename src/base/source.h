@@ -9,9 +9,7 @@
 
 #include "base/error.h"
 
-enum {
-	SM_SOURCE_HEAD = 128
-};
+enum { SM_SOURCE_HEAD = 128 };
 
 struct sm_source {
 	char *name;

@@ -1,8 +1,6 @@
 #include "pipeline/deferred.h"
 
-enum {
-	FEWEST_TO_SWEEP = 1024
-};
+enum { FEWEST_TO_SWEEP = 1024 };
 
 /* A sample can still take a cookie between its chain's record and the return to user code. */
 #define LINGER_NS UINT64_C(10000000)

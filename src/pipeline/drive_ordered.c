@@ -1,9 +1,7 @@
 #include "pipeline/reading.h"
 #include "record/ordered.h"
 
-enum {
-	RECORDS_PER_REPORT = 1 << 14
-};
+enum { RECORDS_PER_REPORT = 1 << 14 };
 
 static void free_resolver_at(struct sm_resolver **resolver)
 {

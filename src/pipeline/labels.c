@@ -31,11 +31,7 @@ static const char *const mode_names[SM_MODE_MASK + 1] = {
 };
 
 /* The bits of a data source, each list from its lowest bit up. */
-enum {
-	LEVEL_HIT_BIT = 6,
-	FIRST_LEVEL_BIT = 8,
-	FIRST_SNOOP_BIT = 20
-};
+enum { LEVEL_HIT_BIT = 6, FIRST_LEVEL_BIT = 8, FIRST_SNOOP_BIT = 20 };
 
 static const char *const level_names[] = {
 	"L1",	       "LFB",	  "L2",	    "Local L3",	 "Local DRAM",	    "Remote DRAM",

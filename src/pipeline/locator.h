@@ -8,9 +8,7 @@
 #include "profile/profile.h"
 #include <pthread.h>
 
-enum {
-	SM_LOCATOR_BITS = 16
-};
+enum { SM_LOCATOR_BITS = 16 };
 
 struct sm_cached_location {
 	uint64_t value; /* an address, or a position */

@@ -1,8 +1,6 @@
 #include "pipeline/off_cpu.h"
 
-enum {
-	FEWEST_TO_SWEEP = 1024
-};
+enum { FEWEST_TO_SWEEP = 1024 };
 
 void sm_off_cpu_free(struct sm_off_cpu *off_cpu)
 {

@@ -8,11 +8,7 @@
 
 struct sm_sleeper {
 	uint32_t key; /* its tid */
-	enum {
-		SM_AWAKE,
-		SM_SAMPLED,
-		SM_SWITCHED_OUT
-	} state;
+	enum { SM_AWAKE, SM_SAMPLED, SM_SWITCHED_OUT } state;
 	struct sm_resolved sample; /* its record's bytes are gone */
 	uint32_t context;
 	struct sm_ids frames;

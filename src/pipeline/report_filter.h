@@ -7,11 +7,7 @@
 
 struct sm_name_verdict {
 	sm_string key;
-	enum {
-		SM_UNDECIDED,
-		SM_PASSES,
-		SM_FAILS
-	} verdict;
+	enum { SM_UNDECIDED, SM_PASSES, SM_FAILS } verdict;
 };
 
 struct sm_name_filter {

@@ -8,9 +8,7 @@
 #include "process/mention.h"
 #include "record/event_name.h"
 
-enum {
-	RECORDS_PER_REPORT = 1 << 12
-};
+enum { RECORDS_PER_REPORT = 1 << 12 };
 
 struct reporter {
 	struct sm_report_opts opts;
@@ -45,8 +43,8 @@ static void free_reporter(struct reporter *self)
 	sm_stream_close_at(&self->stream);
 }
 
-/* Put off until the first of the kernel's records, since in pipe mode the events are records too.
- */
+/* Put off until the first of the kernel's records, since in pipe mode the events are
+ * records too. */
 static struct sm_error *write_start(struct reporter *self)
 {
 	const struct sm_recording *recording = &self->stream->recording;

@@ -1,8 +1,7 @@
 #include "pipeline/stack_builder.h"
 
-enum {
-	DEFAULT_MAX_STACK = 127
-}; /* of the sysctl kernel.perf_event_max_stack */
+/* of the sysctl kernel.perf_event_max_stack */
+enum { DEFAULT_MAX_STACK = 127 };
 
 struct builder {
 	struct sm_locator *locator;
@@ -41,8 +40,8 @@ static void add_entry_point(struct builder *builder, uint64_t address)
 static size_t add_callers(struct builder *builder, enum sm_cpu_mode mode, struct sm_words chain,
 			  size_t index)
 {
-	/* Local copies, because this is the hottest loop and its stores could alias the originals.
-	 */
+	/* Local copies, because this is the hottest loop and its stores could alias
+	 * the originals. */
 	struct sm_locator *locator = builder->locator;
 	struct sm_space space = mode == SM_MODE_USER	 ? builder->view->user
 				: mode == SM_MODE_KERNEL ? builder->view->kernel

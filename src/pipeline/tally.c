@@ -1,8 +1,7 @@
 #include "pipeline/tally.h"
 
-enum {
-	PREFETCH_DISTANCE = 16
-}; /* in hashes */
+/* in hashes */
+enum { PREFETCH_DISTANCE = 16 };
 
 void sm_tally_free(struct sm_tally *tally)
 {

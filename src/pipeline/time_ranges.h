@@ -5,12 +5,7 @@
 #include "base/table.h"
 #include "record/sample.h"
 
-enum sm_range_scope {
-	SM_RANGE_GLOBAL,
-	SM_RANGE_PROCESS,
-	SM_RANGE_THREAD,
-	SM_RANGE_SCOPES
-};
+enum sm_range_scope { SM_RANGE_GLOBAL, SM_RANGE_PROCESS, SM_RANGE_THREAD, SM_RANGE_SCOPES };
 
 struct sm_time_range {
 	uint64_t begin, end;

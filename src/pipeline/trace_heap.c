@@ -47,8 +47,8 @@ static struct sm_error *apply_sample(struct importer *self, const struct sm_heap
 	site->allocated.size += sample->allocated.size;
 	site->live.count += sample->allocated.count - sample->freed.count;
 	site->live.size += sample->allocated.size - sample->freed.size;
-	/* traceconv tells a free by its negative size, and so takes an empty one for the opposite.
-	 */
+	/* traceconv tells a free by its negative size, and so takes an empty one for
+	 * the opposite. */
 	if (self->import->opts->like_traceconv && !sample->freed.size)
 		site->allocated.count -= sample->freed.count;
 	return NULL;

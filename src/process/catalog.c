@@ -186,8 +186,8 @@ struct sm_error *sm_catalog_kernel_symbol(struct sm_catalog *catalog,
 
 void sm_catalog_finish(struct sm_catalog *catalog)
 {
-	/* The index keeps the old key, so later inputs make files of their own, which is harmless.
-	 */
+	/* The index keeps the old key, so later inputs make files of their own, which
+	 * is harmless. */
 	sm_for_each(file, &catalog->profile->files) {
 		if (file->key.origin_plus_one != catalog->origin + 1 || file->key.build_id ||
 		    file->key.kind == SM_FILE_ANONYMOUS)

@@ -1,8 +1,6 @@
 #include "process/history.h"
 
-enum {
-	FEWEST_TO_SWEEP = 1024
-};
+enum { FEWEST_TO_SWEEP = 1024 };
 
 void sm_history_free(struct sm_history *history)
 {

@@ -3,9 +3,7 @@
 #include "process/path.h"
 #include "record/change.h"
 
-enum {
-	LONGEST_RUN = 1024
-};
+enum { LONGEST_RUN = 1024 };
 
 /* A mapping that ends exactly where another starts. */
 struct neighbour {

@@ -8,9 +8,7 @@
 #include "record/jitdump.h"
 #include <unistd.h>
 
-enum {
-	MOST_EXTENTS_TO_CHECK = 64
-};
+enum { MOST_EXTENTS_TO_CHECK = 64 };
 
 struct position_of_code {
 	uint64_t key; /* its index */

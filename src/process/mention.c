@@ -3,9 +3,7 @@
 #include "process/maps.h"
 #include "process/tasks.h"
 
-enum {
-	PAGE_SIZE = 4096
-};
+enum { PAGE_SIZE = 4096 };
 
 static bool is_alive(const struct sm_machine *machine, uint32_t pid, uint32_t tid)
 {

@@ -7,8 +7,8 @@
 struct sm_rules {
 	/* Any record creates the threads that it names, and EXIT forgets one at once. */
 	bool threads_exist_by_mention;
-	/* An exec changes nothing but the name, and a fork adds to the mappings that the child has.
-	 */
+	/* An exec changes nothing but the name, and a fork adds to the mappings that the
+	 * child has. */
 	bool mappings_outlive_programs;
 	/* No repairs: of the kernel's start, of huge pages, or from KSYMBOL records. Guests are
 	 * hosts. */

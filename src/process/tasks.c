@@ -142,8 +142,8 @@ struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_recor
 		return parent ? lay_over(machine, parent->space, child) : NULL;
 	}
 
-	/* For a process that was running already, perf makes up a fork and lists its own mappings.
-	 */
+	/* For a process that was running already, perf makes up a fork and lists its
+	 * own mappings. */
 	bool inherits = parent && !(record->misc & SM_MISC_FORK_SYNTHESIZED);
 	const struct sm_task_state *known = find_thread(machine, fork.pid, fork.pid, when);
 	if (!inherits && !when.time && known && !known->exited)

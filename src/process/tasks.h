@@ -11,8 +11,8 @@ struct sm_error *sm_change_process(struct sm_machine *machine, uint32_t pid, str
 struct sm_error *sm_name_thread(struct sm_machine *machine, uint32_t pid, uint32_t tid,
 				sm_string name, struct sm_instant when);
 
-/* Has a process run another program. Its mappings become `space_before_exec`, unless it keeps them.
- */
+/* Has a process run another program. Its mappings become `space_before_exec`, unless it
+ * keeps them. */
 void sm_start_new_image(struct sm_machine *machine, struct sm_task_state *process,
 			bool keeps_mappings);
 

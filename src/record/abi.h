@@ -43,9 +43,7 @@ enum sm_record_type {
 	SM_RECORD_UNWINDING_RESULT = 32776,
 };
 
-enum {
-	SM_RECORD_HEADER_SIZE = 8
-};
+enum { SM_RECORD_HEADER_SIZE = 8 };
 
 enum sm_cpu_mode {
 	SM_MODE_UNKNOWN,
@@ -179,6 +177,4 @@ enum sm_feature {
 
 #define SM_KERNEL_PID UINT32_MAX
 
-enum {
-	SM_BUILD_ID_SIZE = 20
-};
+enum { SM_BUILD_ID_SIZE = 20 };

@@ -1,8 +1,6 @@
 #include "record/change.h"
 
-enum {
-	KSYMBOL_UNREGISTER = 1
-};
+enum { KSYMBOL_UNREGISTER = 1 };
 
 static struct sm_text rest_as_text(struct sm_cursor *cur)
 {

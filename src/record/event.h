@@ -35,8 +35,7 @@ struct sm_events {
 	SM_TABLE(struct sm_event_id) ids;
 	bool untimed; /* some records have no time, so the order of the file is all there is */
 	bool unknown_ids_mean_first;
-	bool any_sample_wakes; /* a sample shows that its thread is back on a CPU, as a switch does
-				*/
+	bool any_sample_wakes; /* like a switch, a sample shows that its thread runs again */
 };
 
 enum {

@@ -15,11 +15,7 @@ enum {
 	LARGEST_READ = 16 << 20,
 };
 
-enum entry_type {
-	CODE_LOAD,
-	CODE_MOVE,
-	DEBUG_INFO
-};
+enum entry_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO };
 
 bool sm_is_jitdump_path(const char *path)
 {

@@ -10,8 +10,8 @@ struct sm_record {
 	uint32_t size, type;
 	uint16_t misc;
 	bool swap;
-	/* For errors. Inside compressed data, the offset is that of a compressed record before it.
-	 */
+	/* For errors. Inside compressed data, the offset is that of a compressed record
+	 * before it. */
 	const char *file;
 	uint64_t offset;
 };

@@ -4,9 +4,7 @@
 #include "record/event_name.h"
 #include "record/features.h"
 
-enum {
-	EVENT_UPDATE_NAME = 2
-};
+enum { EVENT_UPDATE_NAME = 2 };
 
 void sm_recording_free(struct sm_recording *recording)
 {

@@ -23,9 +23,8 @@ struct sm_sample_id {
 	uint64_t time;
 };
 
-enum {
-	SM_BRANCH_WORDS = 3
-}; /* from, to, flags */
+/* from, to, flags */
+enum { SM_BRANCH_WORDS = 3 };
 
 /* Points into the record. */
 struct sm_perf_sample {

@@ -4,10 +4,7 @@
 #include <unistd.h>
 #include <zip.h>
 
-enum {
-	READ_SIZE = 1 << 20,
-	LARGEST_LIBRARY = INT32_MAX
-};
+enum { READ_SIZE = 1 << 20, LARGEST_LIBRARY = INT32_MAX };
 
 static void discard_at(zip_t **archive)
 {

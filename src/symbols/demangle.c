@@ -4,9 +4,7 @@
 #include <libiberty/demangle.h>
 
 /* libiberty's own limit is 1024 bytes, which templates pass. Its stack grows with the length. */
-enum {
-	LONGEST_SYMBOL = 8192
-};
+enum { LONGEST_SYMBOL = 8192 };
 
 /* Android's dynamic linker has its own copy of libc, under this prefix. */
 static const char linker_prefix[] = "__dl_";

@@ -4,10 +4,7 @@
 #include <dwarf.h>
 
 /* References between DIEs may form a loop. */
-enum {
-	MOST_REFERENCES = 16,
-	MOST_SCOPES = 64
-};
+enum { MOST_REFERENCES = 16, MOST_SCOPES = 64 };
 
 void sm_dwarf_functions_free(struct sm_dwarf_functions *functions)
 {

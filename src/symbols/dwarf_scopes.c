@@ -2,9 +2,7 @@
 
 #include <dwarf.h>
 
-enum {
-	DEEPEST_NESTING = 1000
-};
+enum { DEEPEST_NESTING = 1000 };
 
 struct walk {
 	struct sm_unit *unit;

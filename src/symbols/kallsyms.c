@@ -3,9 +3,7 @@
 #include "base/file.h"
 
 /* The file gives no sizes. No function is longer than this, but the gap after one can be. */
-enum {
-	LONGEST_FUNCTION = 1 << 20
-};
+enum { LONGEST_FUNCTION = 1 << 20 };
 
 void sm_kallsyms_free(struct sm_kallsyms *kallsyms)
 {

@@ -8,19 +8,10 @@
 #include "symbols/module_name.h"
 #include "symbols/sites.h"
 
-enum {
-	PAGE_SIZE = 4096
-};
+enum { PAGE_SIZE = 4096 };
 
 /* In the order of trial. perf's copy comes before the live list because it is quicker to read. */
-enum list {
-	LIST_GIVEN,
-	LIST_SYMFS,
-	LIST_BUNDLED,
-	LIST_CACHED,
-	LIST_LIVE,
-	LIST_COUNT
-};
+enum list { LIST_GIVEN, LIST_SYMFS, LIST_BUNDLED, LIST_CACHED, LIST_LIVE, LIST_COUNT };
 
 struct loaded_list {
 	char *path;
@@ -90,8 +81,8 @@ static struct sm_error *load_list(struct kernel_namer *namer, const char *path, 
 	return sm_kallsyms_parse(&list->kallsyms);
 }
 
-/* perf ends the image's mapping at _etext or, lately, at _edata, which few builds have in common.
- */
+/* perf ends the image's mapping at _etext or, lately, at _edata, which few builds have
+ * in common. */
 static bool has_same_size(const struct sm_kallsyms *kallsyms, const struct sm_boot *boot,
 			  uint64_t shift)
 {

@@ -1,5 +1,5 @@
-/* The ELF file of a recorded kernel or module, and how its addresses relate to the recorded ones.
- */
+/* The ELF file of a recorded kernel or module, and how its addresses relate to the
+ * recorded ones. */
 #pragma once
 
 #include "symbols/binary.h"

@@ -2,8 +2,8 @@
 
 #include "base/cursor.h"
 
-/* The relocations that store a symbol's address. Others occur only where variables are described.
- */
+/* The relocations that store a symbol's address. Others occur only where variables
+ * are described. */
 static const struct absolute_types {
 	uint16_t machine;
 	uint32_t four_bytes, eight_bytes;

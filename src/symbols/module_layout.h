@@ -4,9 +4,7 @@
 #include "symbols/elf_file.h"
 
 /* Where its code is put here. Code that has no place counts from 0, and stays below this. */
-enum {
-	SM_MODULE_BASE = 1 << 30
-};
+enum { SM_MODULE_BASE = 1 << 30 };
 
 /* Gives addresses to the sections of code, as the kernel's loader does. `file` may be NULL. */
 void sm_module_lay_out(struct sm_elf *file);

@@ -2,9 +2,7 @@
 
 #include "base/util.h"
 
-enum {
-	SM_MODULE_NAME_SIZE = 64
-};
+enum { SM_MODULE_NAME_SIZE = 64 };
 
 /* "/lib/modules/6.1/kernel/snd-pcm.ko.xz" and "[snd_pcm]" are both snd_pcm. */
 static inline void sm_module_name(const char *path, char *ret)

@@ -4,10 +4,7 @@
 #include "base/text.h"
 #include <inttypes.h>
 
-enum {
-	MOST_WARNINGS = 10,
-	MOST_EXAMPLES = 3
-};
+enum { MOST_WARNINGS = 10, MOST_EXAMPLES = 3 };
 
 static const struct {
 	const char *problem, *cure;

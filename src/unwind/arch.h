@@ -4,9 +4,7 @@
 #include "unwind/code.h"
 #include "unwind/rule.h"
 
-enum {
-	SM_NO_REGISTER = UINT8_MAX
-};
+enum { SM_NO_REGISTER = UINT8_MAX };
 
 /* The code that a signal handler returns to, and where the kernel has put the registers. */
 struct sm_trampoline {

@@ -1,11 +1,6 @@
 #include "unwind/arch.h"
 
-enum {
-	FP = 29,
-	LR,
-	SP,
-	PC
-};
+enum { FP = 29, LR, SP, PC };
 
 static const uint8_t from_perf[] = { 0,	 1,  2,	 3,  4,	 5,  6,	 7,  8,	 9,  10,
 				     11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,

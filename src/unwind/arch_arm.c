@@ -1,12 +1,7 @@
 /* 32-bit ARM. A sample does not say whether it is in ARM or Thumb code; a return address does. */
 #include "unwind/arch.h"
 
-enum {
-	SP = 13,
-	LR,
-	PC,
-	NO = SM_NO_REGISTER
-};
+enum { SP = 13, LR, PC, NO = SM_NO_REGISTER };
 
 /* A 64-bit kernel has the program counter where AArch64's is. */
 static const uint8_t from_perf[] = { 0,	 1,  2,	 3,  4,	 5,  6,	 7,  8,	 9,  10,

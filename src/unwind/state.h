@@ -60,6 +60,6 @@ static inline bool sm_state_read(struct sm_state *state, uint64_t address, uint6
 	return true;
 }
 
-/* Turns the registers into the caller's. `sp` is the stack pointer's number. False without a CFA.
- */
+/* Turns the registers into the caller's. `sp` is the stack pointer's number. False without
+ * a CFA. */
 bool sm_state_apply(struct sm_state *state, const struct sm_rule *rule, unsigned sp);

@@ -131,8 +131,8 @@ static struct sm_error *read_features(struct header_reader *reader, const uint64
 	return sm_recording_apply_event_desc(reader->recording);
 }
 
-/* With no data, features follow if perf finished, and else records, whose headers are no offsets.
- */
+/* With no data, features follow if perf finished, and else records, whose headers are
+ * no offsets. */
 static struct sm_error *has_features_at(struct header_reader *reader, uint64_t offset, bool *ret)
 {
 	uint8_t word[sizeof(uint64_t)];

@@ -61,8 +61,8 @@ static struct sm_error *join_slice(struct perf_stream *self, struct sm_source **
 	*home = NULL;
 	if (record->size >= SM_RECORD_HEADER_SIZE && record->size == joined->count)
 		return NULL;
-	/* Old recorders split the tracing data under its ordinary type, whose size cannot hold it.
-	 */
+	/* Old recorders split the tracing data under its ordinary type, whose size cannot
+	 * hold it. */
 	if (record->type == SM_RECORD_TRACING_DATA) {
 		record->type = SM_RECORD_SPLIT;
 		return NULL;

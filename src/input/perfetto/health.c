@@ -4,9 +4,7 @@
 #include "base/text.h"
 #include <inttypes.h>
 
-enum {
-	MOST_SUBJECTS = 16
-};
+enum { MOST_SUBJECTS = 16 };
 
 /* The names in parentheses are those of Perfetto's own statistics, to search its manual by. */
 static const struct {

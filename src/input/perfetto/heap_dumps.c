@@ -1,9 +1,7 @@
 /* heapprofd's packets. A dump may take several, and may define its stacks after their use. */
 #include "input/perfetto/payloads.h"
 
-enum {
-	CLIENT_TIMED_OUT = 1
-};
+enum { CLIENT_TIMED_OUT = 1 };
 
 static struct sm_error *note_troubles(struct sm_trace_health *health, const Sm__Pf__HeapDump *dump)
 {

@@ -2,9 +2,7 @@
 
 #include "base/text.h"
 
-enum {
-	UIDS_PER_USER = 100000
-};
+enum { UIDS_PER_USER = 100000 };
 
 /* Apps of the system image, whose paths do not name their package. */
 static const struct {

@@ -6,8 +6,8 @@
 #include "base/unpack.h"
 #include "record/report.pb-c.h"
 
-/* The highest symbol id that samples use in a file. Files come last, so it is checked at the end.
- */
+/* The highest symbol id that samples use in a file. Files come last, so it is checked at
+ * the end. */
 struct sm_report_use {
 	uint32_t key;
 	int64_t symbol;

@@ -6,10 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-	LINES_PER_CHUNK = 256,
-	VALUE_SIZE = sizeof(" 18446744073709551615\n")
-};
+enum { LINES_PER_CHUNK = 256, VALUE_SIZE = sizeof(" 18446744073709551615\n") };
 
 struct line {
 	const sm_string *names; /* root first */

@@ -9,9 +9,7 @@
 #include "output/pprof/numbering.h"
 #include "output/pprof/pprof.pb-c.h"
 
-enum {
-	ITEMS_PER_CHUNK = 4096
-};
+enum { ITEMS_PER_CHUNK = 4096 };
 
 struct writer {
 	const struct sm_profile *profile;
@@ -232,9 +230,7 @@ struct section {
 	size_t count;
 };
 
-enum {
-	SECTION_COUNT = 6
-};
+enum { SECTION_COUNT = 6 };
 
 struct plan {
 	struct writer writer;

@@ -3,10 +3,7 @@
 #include "base/text.h"
 #include <stdio.h>
 
-enum {
-	LONGEST_LINE = 128,
-	FULL = 256 << 10
-};
+enum { LONGEST_LINE = 128, FULL = 256 << 10 };
 
 void sm_printer_free(struct sm_printer *printer)
 {

@@ -4,9 +4,8 @@
 #include <endian.h>
 #include <inttypes.h>
 
-enum {
-	STACK_REACH = 128 << 10
-}; /* how far past a stack copy a bad read still blames the copy */
+/* how far past a stack copy a bad read still blames the copy */
+enum { STACK_REACH = 128 << 10 };
 
 /* The original writes a field even when it is zero. */
 #define set(message, field, value) ((message).has_##field = true, (message).field = (value))

@@ -9,9 +9,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum {
-	CORE_COUNT = 4
-};
+enum { CORE_COUNT = 4 };
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 /* Who wrote a record, and when. */

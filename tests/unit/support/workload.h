@@ -3,9 +3,7 @@
 
 #include "check.h"
 
-enum {
-	PROGRAM_COUNT = 8
-};
+enum { PROGRAM_COUNT = 8 };
 
 /*
  * Program N is called by the Nth letter, and so is its file. All lie at the same address, so a
