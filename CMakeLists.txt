@@ -29,7 +29,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash libzip libpcre2-8 sqlite3)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash libzip libpcre2-8 libmd sqlite3)
 # Only its header: the library is loaded when a server is set.
 pkg_check_modules(DEBUGINFOD REQUIRED libdebuginfod)
 find_library(IBERTY iberty REQUIRED)

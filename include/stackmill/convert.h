@@ -68,7 +68,8 @@ struct sm_convert_opts {
 	const char *kallsyms;	    /**< a copy of the recorded kernel's /proc/kallsyms */
 	const char *vmlinux;	    /**< the recorded kernel's ELF image */
 	const char *const *proguard_mappings; /**< files that undo the obfuscation of Java names */
-	bool show_art_frames;		      /**< keep the frames of Android's Java interpreter */
+	const char *const *build_ids; /**< "PATH=HEX", for files that were recorded with none */
+	bool show_art_frames;	      /**< keep the frames of Android's Java interpreter */
 
 	/* A sample is kept if it passes every filter. */
 	struct sm_id_set pids, tids, cpus;
@@ -76,6 +77,9 @@ struct sm_convert_opts {
 	struct sm_time_bound from, to; /**< both inclusive */
 	const char *focus;	       /**< POSIX extended regex that some frame must match */
 	const char *ignore;	       /**< one that no frame may match */
+
+	bool drop_lost;	     /**< leave out the samples that stand for lost ones */
+	bool data_addresses; /**< put the data that a sample touched below its leaf, as a frame */
 
 	const char *const *labels; /**< keys to attach to samples, such as "pid" */
 	const struct sm_thread_type *thread_types;
@@ -92,9 +96,9 @@ struct sm_convert_opts {
 	const char *const *heaps;	     /**< by name; Java heap graphs are "java-heap" */
 	uint32_t dump;			     /**< only this dump of each heap, counting from 1 */
 	struct sm_time_bound dump_time;	     /**< only the last one that is not after this */
-	const char *const *package_mappings; /**< "PACKAGE=FILE": a ProGuard mapping for one app */
 	bool no_annotations;		     /**< no tags such as " [jit]" after frames' names */
 	bool like_traceconv;		     /**< that tool's sample types, and only its profiles */
+	const char *const *package_mappings; /**< "PACKAGE=FILE": a ProGuard mapping for one app */
 };
 
 /** Reads `count` recordings into one profile. `opts` may be NULL. */

@@ -16,5 +16,6 @@
 #include <stackmill/error.h>
 #include <stackmill/profile.h>
 #include <stackmill/report.h>
+#include <stackmill/rewrite.h>
 
 #endif

@@ -71,6 +71,19 @@ struct sm_error *sm_sink_write(struct sm_sink *sink, const void *data, size_t si
 	return sm_write_all(sink->fd, sink->name, data, size);
 }
 
+bool sm_sink_can_overwrite(const struct sm_sink *sink)
+{
+	return lseek(sink->fd, 0, SEEK_CUR) == 0 && !(fcntl(sink->fd, F_GETFL) & O_APPEND);
+}
+
+struct sm_error *sm_sink_overwrite_start(struct sm_sink *sink, const void *data, size_t size)
+{
+	if (lseek(sink->fd, 0, SEEK_SET) < 0)
+		return sm_error_system(sink->name, "write");
+	SM_TRY(sm_sink_write(sink, data, size));
+	return lseek(sink->fd, 0, SEEK_END) < 0 ? sm_error_system(sink->name, "write") : NULL;
+}
+
 struct sm_error *sm_sink_commit(struct sm_sink *sink)
 {
 	if (!sink->owns_fd)

@@ -17,6 +17,10 @@ struct sm_error *sm_sink_open(const char *path, int fd, struct sm_sink *ret);
 struct sm_error *sm_sink_write(struct sm_sink *sink, const void *data, size_t size);
 struct sm_error *sm_sink_commit(struct sm_sink *sink);
 
+/* For a header that is known last. Ask before anything is written. */
+bool sm_sink_can_overwrite(const struct sm_sink *sink);
+struct sm_error *sm_sink_overwrite_start(struct sm_sink *sink, const void *data, size_t size);
+
 /* Discards what was not committed. */
 void sm_sink_close(struct sm_sink *sink);
 

@@ -185,6 +185,16 @@ struct sm_error *sm_source_open_memory(const void *data, size_t size, const char
 	return finish_opening(source, ret);
 }
 
+struct sm_error *sm_source_share(const struct sm_source *source, struct sm_source **ret)
+{
+	SM_TRY_ALLOC(*ret = new_source(source->name));
+	char *name = (*ret)->name;
+	**ret = *source;
+	(*ret)->name = name;
+	(*ret)->owns_fd = false;
+	return NULL;
+}
+
 struct sm_error *sm_source_open_temporary(struct sm_source **ret)
 {
 	const char *folder = secure_getenv("TMPDIR");

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-enum { SM_SOURCE_HEAD = 128 };
+enum { SM_SOURCE_HEAD = 512 };
 
 struct sm_source {
 	char *name;
@@ -35,6 +35,9 @@ struct sm_error *sm_source_open(const char *path, struct sm_source **ret);
 struct sm_error *sm_source_open_fd(int fd, const char *name, struct sm_source **ret);
 struct sm_error *sm_source_open_memory(const void *data, size_t size, const char *name,
 				       struct sm_source **ret);
+
+/* Another reader of a seekable source, which must outlive it. */
+struct sm_error *sm_source_share(const struct sm_source *source, struct sm_source **ret);
 
 /* An empty, nameless file in $TMPDIR, to fill with sm_source_append(). */
 struct sm_error *sm_source_open_temporary(struct sm_source **ret);

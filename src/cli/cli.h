@@ -15,7 +15,13 @@ enum exit_status {
 			return status_;   \
 	} while (0)
 
-int run_convert(int argc, char **argv);
+/* `request` is a new one, which the caller frees. */
+struct request;
+typedef int command_function(int argc, char **argv, struct request *request);
+
+command_function run_convert, run_rewrite;
+
+/* These have the flags of other tools. */
 int run_report_sample(int argc, char **argv);
 int run_perf_to_profile(int argc, char **argv);
 int run_traceconv(int argc, char **argv);

@@ -21,6 +21,7 @@ static const char help[] =
 	"                         execution_mode thread_type code_page_size data_page_size\n"
 	"                         cache_latency total_latency data_src\n"
 	"  --thread-type TID=TYPE the value of a thread's label thread_type\n"
+	"  --data-addresses       add the data that a sample touched, as a frame below its leaf\n"
 	"  --split                write a file for each process and heap dump, in the folder OUT\n"
 	"\n"
 	READING_HELP
@@ -49,11 +50,12 @@ static bool add_thread_type(void *field, char *value)
 static const struct flag own_flags[] = {
 	{ "label", set_words, REQUEST(convert.labels), "keys, separated by commas" },
 	{ "thread-type", add_thread_type, REQUEST(convert), "TID=TYPE" },
+	{ "data-addresses", set_switch, REQUEST(convert.data_addresses) },
 	{ "split", set_switch, REQUEST(convert.split) },
 	{ 0 },
 };
 
-static int convert(int argc, char **argv, struct request *request)
+int run_convert(int argc, char **argv, struct request *request)
 {
 	const struct flag_group groups[] = {
 		{ own_flags, request },
@@ -69,12 +71,4 @@ static int convert(int argc, char **argv, struct request *request)
 	TRY(choose_output(request));
 	TRY(check_output(request, is_binary_format(&request->write)));
 	return convert_and_write(request);
-}
-
-int run_convert(int argc, char **argv)
-{
-	struct request request = new_request(argv[0]);
-	int status = convert(argc, argv, &request);
-	free_request(&request);
-	return status;
 }

@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "cli/values.h"
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FLAGS = 64, FIRST_LONG_FLAG = 256 };
@@ -81,6 +82,13 @@ bool set_text(void *field, char *value)
 bool set_number(void *field, char *value)
 {
 	return parse_number(value, field);
+}
+
+bool set_percentage(void *field, char *value)
+{
+	char *end;
+	double number = *(double *)field = strtod(value, &end);
+	return end != value && (!*end || strcmp(end, "%") == 0) && number >= 0;
 }
 
 bool set_ids(void *field, char *value)

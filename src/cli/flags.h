@@ -25,9 +25,10 @@ int parse_flags(const char *command, int argc, char **argv, const struct flag_gr
 int bad_flag(const char *command, int result, char **argv);
 
 /* The common setters, by the type of their field. The caller frees sets and lists. */
-bool set_switch(void *field, char *value); /* bool */
-bool set_text(void *field, char *value);   /* const char * */
-bool set_number(void *field, char *value); /* uint32_t */
-bool set_ids(void *field, char *value);	   /* struct sm_id_set */
-bool set_word(void *field, char *value);   /* a list of strings, to which it adds one */
-bool set_words(void *field, char *value);  /* the same, for "a,b" */
+bool set_switch(void *field, char *value);     /* bool */
+bool set_text(void *field, char *value);       /* const char * */
+bool set_number(void *field, char *value);     /* uint32_t */
+bool set_percentage(void *field, char *value); /* double */
+bool set_ids(void *field, char *value);	       /* struct sm_id_set */
+bool set_word(void *field, char *value);       /* a list of strings, to which it adds one */
+bool set_words(void *field, char *value);      /* the same, for "a,b" */

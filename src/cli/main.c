@@ -1,18 +1,21 @@
 #include "cli/cli.h"
 #include "cli/messages.h"
+#include "cli/request.h"
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 static const struct command {
 	const char *name;
-	int (*run)(int argc, char **argv);
+	command_function *run;
+	int (*stand_in)(int argc, char **argv);
 } commands[] = {
 	{ "convert", run_convert },
-	{ "perf_to_profile", run_perf_to_profile },
-	{ "report-sample", run_report_sample },
-	{ "traceconv", run_traceconv },
-	{ NULL, NULL },
+	{ "rewrite", run_rewrite },
+	{ "perf_to_profile", .stand_in = run_perf_to_profile },
+	{ "report-sample", .stand_in = run_report_sample },
+	{ "traceconv", .stand_in = run_traceconv },
+	{ 0 },
 };
 
 static const char help[] =
@@ -21,7 +24,8 @@ static const char help[] =
 	"usage: stackmill COMMAND [OPTION...]\n"
 	"\n"
 	"  convert           write recordings as a pprof profile or as folded stacks\n"
-	"  perf_to_profile   the same, with the flags of the tool of that name\n"
+	"  rewrite           make a recording smaller, or fit to be shared\n"
+	"  perf_to_profile   convert, with the flags of the tool of that name\n"
 	"  report-sample     list every sample, as Android's `simpleperf report-sample` does\n"
 	"  traceconv         write a Perfetto trace's profiles, as `traceconv profile` does\n"
 	"\n"
@@ -37,6 +41,16 @@ static const struct command *find_command(const char *name)
 		if (strcmp(command->name, name) == 0)
 			return command;
 	return NULL;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	if (command->stand_in)
+		return command->stand_in(argc, argv);
+	struct request request = new_request(command->name);
+	int status = command->run(argc, argv, &request);
+	free_request(&request);
+	return status;
 }
 
 int main(int argc, char **argv)
@@ -56,7 +70,7 @@ int main(int argc, char **argv)
 		return written ? EXIT_DONE : EXIT_FAILED;
 	}
 	if (strcmp(argv[1], "help") == 0 && argc > 2 && find_command(argv[2]))
-		return find_command(argv[2])->run(2, (char *[]){ argv[2], "--help", NULL });
+		return run(find_command(argv[2]), 2, (char *[]){ argv[2], "--help", NULL });
 	if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
 	    strcmp(argv[1], "help") == 0)
 		return print_help(help);
@@ -64,5 +78,5 @@ int main(int argc, char **argv)
 	const struct command *command = find_command(argv[1]);
 	if (!command)
 		return usage_error(NULL, "there is no command '%s'", argv[1]);
-	return command->run(argc - 1, argv + 1);
+	return run(command, argc - 1, argv + 1);
 }

@@ -21,6 +21,11 @@ static bool is_stdout(const char *path)
 	return strcmp(path, "-") == 0;
 }
 
+const char *output_path(const struct request *request)
+{
+	return !request->output || is_stdout(request->output) ? NULL : request->output;
+}
+
 static bool same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

@@ -6,6 +6,9 @@
 /* Refuses an output that cannot work or is one of the inputs, before any time is spent. */
 int check_output(const struct request *request, bool is_binary);
 
+/* NULL for standard output. */
+const char *output_path(const struct request *request);
+
 int write_output(const struct request *request, const struct sm_profile *profile);
 
 /* Converts the inputs, writes the output and prints the summary. */

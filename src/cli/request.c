@@ -63,6 +63,7 @@ const struct flag value_flags[] = {
 const struct flag binary_flags[] = {
 	{ "symdir", set_word, REQUEST(convert.symdirs), "a folder" },
 	{ "symfs", set_text, REQUEST(convert.symfs), "a folder" },
+	{ "build-id", set_word, REQUEST(convert.build_ids), "PATH=HEX" },
 	{ 0 },
 };
 
@@ -81,6 +82,7 @@ const struct flag sample_flags[] = {
 	{ "tid", set_ids, REQUEST(convert.tids), "ids, such as 12,40-45" },
 	{ "cpu", set_ids, REQUEST(convert.cpus), "CPU numbers, such as 0,2-3" },
 	{ "comm", set_words, REQUEST(convert.comms), "thread names, separated by commas" },
+	{ "drop-lost", set_switch, REQUEST(convert.drop_lost) },
 	{ "time", set_time_range, REQUEST(convert),
 	  "FROM,TO in seconds, such as 120.5,122 or +1,+2.5" },
 	{ 0 },
@@ -116,6 +118,7 @@ void free_request(struct request *request)
 	free((void *)request->convert.tids.ranges);
 	free((void *)request->convert.cpus.ranges);
 	free((void *)request->convert.symdirs);
+	free((void *)request->convert.build_ids);
 	free((void *)request->convert.proguard_mappings);
 	free((void *)request->convert.comms);
 	free((void *)request->convert.labels);
@@ -150,6 +153,14 @@ int take_inputs(struct request *request, int count, char **operands)
 			request->command,
 			"standard input is a terminal; pipe a recording into it, as from `perf record -o -`");
 	return EXIT_DONE;
+}
+
+int take_one_input(struct request *request, int count, char **operands)
+{
+	if (count > 1)
+		return usage_error(request->command, "it takes one input, and '%s' is a second",
+				   operands[1]);
+	return take_inputs(request, count, operands);
 }
 
 int convert_request(const struct request *request, struct sm_profile **ret)

@@ -30,7 +30,8 @@ extern const struct flag value_flags[];
 extern const struct flag binary_flags[];
 #define BINARY_HELP                                                                               \
 	"  --symdir DIR           a folder to search for binaries by build id; may be repeated\n" \
-	"  --symfs DIR            a copy of the recorded machine's files\n"
+	"  --symfs DIR            a copy of the recorded machine's files\n"                       \
+	"  --build-id PATH=HEX    the build id of a file that was recorded with none; may be repeated\n"
 
 extern const struct flag name_flags[];
 #define NAME_HELP                                                                    \
@@ -44,10 +45,11 @@ extern const struct flag name_flags[];
 	"  --no-annotations       no tags such as [jit] after the names of a trace's frames\n"
 
 extern const struct flag sample_flags[];
-#define SAMPLE_HELP                                                    \
-	"  --pid LIST, --tid LIST, --cpu LIST\n"                       \
-	"                         numbers and ranges, such as 0,2-3\n" \
-	"  --comm NAME,...        thread names\n"                      \
+#define SAMPLE_HELP                                                                                   \
+	"  --pid LIST, --tid LIST, --cpu LIST\n"                                                      \
+	"                         numbers and ranges, such as 0,2-3\n"                                \
+	"  --comm NAME,...        thread names\n"                                                     \
+	"  --drop-lost            leave out [lost], which stands for the samples that were dropped\n" \
 	"  --time FROM,TO         seconds as perf prints them, or +SECONDS from the first sample\n"
 
 extern const struct flag stack_flags[];
@@ -78,6 +80,7 @@ void free_request(struct request *request);
 
 /* Makes inputs of the operands, or of perf.data if there are none. Returns the exit status. */
 int take_inputs(struct request *request, int count, char **operands);
+int take_one_input(struct request *request, int count, char **operands);
 
 /* "-" is standard input. */
 struct sm_input input_from_path(const char *path);

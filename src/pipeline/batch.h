@@ -15,6 +15,7 @@ enum sm_resolved_kind {
 
 struct sm_resolved {
 	enum sm_resolved_kind kind;
+	bool has_data_frame;
 	struct sm_sample_id id;
 	struct sm_record record;
 	uint64_t amount; /* the period, or the number lost */

@@ -35,7 +35,7 @@ static struct sm_error *count_joined(struct sm_deferred *deferred, struct sm_pro
 	SM_TRY(sm_stacks_intern(&profile->stacks, joined->items, joined->count, NULL,
 				&sample.stack));
 	SM_TRY(sm_profile_add_sample(profile, sample, &id));
-	return sm_profile_count(profile, id, half->share.measure, 1, half->share.weight);
+	return sm_profile_count_moment(profile, id, half->share);
 }
 
 static struct sm_meeting *meeting_of(struct sm_deferred *deferred, const struct sm_resolved *item)
@@ -46,13 +46,14 @@ static struct sm_meeting *meeting_of(struct sm_deferred *deferred, const struct 
 
 struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_profile *profile,
 					const struct sm_resolved *sample, const uint32_t *frames,
-					uint32_t context, struct sm_share_of_sample share)
+					uint32_t context, struct sm_moment share)
 {
 	struct sm_meeting *meeting = meeting_of(deferred, sample);
 	SM_TRY_ALLOC(meeting);
 	bool in_user_code = sm_record_mode(&sample->record) == SM_MODE_USER;
-	struct sm_half_sample half = { context, share, in_user_code && sample->depth == 1, 0,
-				       sample->depth };
+	struct sm_half_sample half = { context, share,
+				       in_user_code && sample->depth == 1U + sample->has_data_frame,
+				       0, sample->depth };
 	if (meeting->chain_is_here)
 		return count_joined(deferred, profile, &half, frames, meeting->frames.items,
 				    meeting->frames.count);

@@ -112,7 +112,7 @@ static struct sm_error *open_window(struct driver *driver)
 struct sm_error *sm_drive_summing(struct sm_reading *reading)
 {
 	SM_GUARD(free_driver)
-	struct driver driver = { .reading = reading, .threads = reading->opts->threads };
+	struct driver driver = { .reading = reading, .threads = reading->draft->opts.threads };
 	SM_TRY_ALLOC(driver.resolvers = sm_new_array(driver.threads, sizeof(struct sm_resolver *)));
 	SM_TRY_ALLOC(driver.batches =
 			     sm_new_array(sm_slot_count(driver.threads), sizeof(*driver.batches)));

@@ -36,6 +36,12 @@ struct sm_error *sm_filter_start(struct sm_filter *filter, const char *file,
 	uint64_t missing = events->count ? filter->fields : 0;
 	sm_for_each(event, events)
 		missing &= ~event->fields;
+	bool has_data_addresses = !events->count;
+	sm_for_each(event, events)
+		has_data_addresses |= (event->fields & SM_SAMPLE_ADDR) != 0;
+	if (filter->opts->data_addresses && !has_data_addresses)
+		return sm_error_mismatch(
+			file, "its samples have no data addresses; record with `perf record -d`");
 	if (missing & SM_SAMPLE_CPU)
 		return sm_error_mismatch(
 			file,

@@ -22,7 +22,7 @@ static struct sm_error *empty(struct sm_gaps *gaps, struct sm_thread_queue *thre
 struct sm_error *sm_gaps_add(struct sm_gaps *gaps, uint32_t pid, const char *name,
 			     struct sm_reported_sample sample, bool complete)
 {
-	struct sm_thread_key key = { pid, sample.tid };
+	struct sm_gap_key key = { pid, sample.tid };
 	struct sm_thread_queue *thread = sm_table_put(&gaps->threads, &key);
 	SM_TRY_ALLOC(thread);
 	thread->name = name;

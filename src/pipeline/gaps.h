@@ -8,7 +8,7 @@
 #include "output/report/writer.h"
 
 struct sm_thread_queue {
-	struct sm_thread_key {
+	struct sm_gap_key {
 		uint32_t pid, tid;
 	} key;
 	const char *name; /* at its latest sample */

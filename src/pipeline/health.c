@@ -48,14 +48,11 @@ static const char *explanation(const struct sm_health *health, enum sm_check che
 	return wording[check].why;
 }
 
-struct sm_error *sm_health_report(const struct sm_health *health, const struct sm_scanner *scanner,
-				  uint64_t incomplete_processes)
+struct sm_error *sm_report_omissions(const struct sm_health *health,
+				     const struct sm_scanner *scanner)
 {
 	const struct sm_callbacks *callbacks = scanner->callbacks;
 	const char *name = scanner->stream->recording.name;
-
-	if (emptiness(health))
-		SM_TRY(sm_warn(callbacks, "%s: %s", name, emptiness(health)));
 	if (scanner->trace_bytes)
 		SM_TRY(sm_warn(
 			callbacks,
@@ -67,6 +64,18 @@ struct sm_error *sm_health_report(const struct sm_health *health, const struct s
 			       "%s: %" PRIu64
 			       " of its samples have an unknown event id, and were left out",
 			       name, health->of_unknown_event));
+	return NULL;
+}
+
+struct sm_error *sm_health_report(const struct sm_health *health, const struct sm_scanner *scanner,
+				  uint64_t incomplete_processes)
+{
+	const struct sm_callbacks *callbacks = scanner->callbacks;
+	const char *name = scanner->stream->recording.name;
+
+	if (emptiness(health))
+		SM_TRY(sm_warn(callbacks, "%s: %s", name, emptiness(health)));
+	SM_TRY(sm_report_omissions(health, scanner));
 	if (incomplete_processes)
 		SM_TRY(sm_warn(callbacks,
 			       "%s: perf gave up listing the mappings of %" PRIu64

@@ -60,28 +60,29 @@ struct sm_error *sm_measures_read_counters(struct sm_measures *measures,
 					   struct sm_shares *ret)
 {
 	const struct sm_event *leader = sample->id.event;
+
 	ret->count = 0;
 	for (size_t i = 0; i < sm_sample_counter_count(sample); i++) {
 		struct sm_counter counter = sm_sample_counter(sample, i);
-		const struct sm_event *event =
-			events->count == 1 && !i ? leader : sm_event_by_id(events, counter.id);
+		const struct sm_event *event = events->count == 1 && !i
+						       ? events->items
+						       : sm_event_by_id(events, counter.id);
 		if (!event) {
 			++*unknown;
 			continue;
 		}
-		/* Threads that inherit a counter share its id, but each counts for itself. */
-		struct sm_counter_key key = { counter.id, sm_event_has(leader, SM_ATTR_INHERIT)
-								  ? sample->id.tid
-								  : 0 };
+		struct sm_counter_key key = sm_counter_key_of(sample, counter);
 		struct sm_counter_reading *reading = sm_table_put(&measures->readings, &key);
 		SM_TRY_ALLOC(reading);
 		uint64_t delta =
 			counter.value - (counter.value < reading->value ? 0 : reading->value);
 		reading->value = counter.value;
-		if (delta || event == leader)
+		if (delta || event->index == leader->index)
 			SM_TRY_ALLOC(sm_vec_push(
-				ret, (struct sm_share_of_sample){
-					     measures->by_event.items[event->index], delta }));
+				ret,
+				(struct sm_moment){ .weight = delta,
+						    .measure = (uint16_t)measures->by_event
+								       .items[event->index] }));
 	}
 	return NULL;
 }

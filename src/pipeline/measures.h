@@ -5,14 +5,8 @@
 #include "record/recording.h"
 #include "record/sample.h"
 
-/* One sample of one measure. */
-struct sm_share_of_sample {
-	uint32_t measure;
-	uint64_t weight;
-};
-
 struct sm_shares {
-	SM_VEC_FIELDS(struct sm_share_of_sample);
+	SM_VEC_FIELDS(struct sm_moment);
 };
 
 struct sm_counter_reading {
@@ -21,6 +15,15 @@ struct sm_counter_reading {
 	} key;
 	uint64_t value;
 };
+
+/* Threads that inherit a counter share its id, but each counts for itself. */
+static inline struct sm_counter_key sm_counter_key_of(const struct sm_perf_sample *sample,
+						      struct sm_counter counter)
+{
+	return (struct sm_counter_key){ counter.id, sm_event_has(sample->id.event, SM_ATTR_INHERIT)
+							    ? sample->id.tid
+							    : 0 };
+}
 
 /* For one recording. All zeros is a new one. */
 struct sm_measures {

@@ -1,14 +1,18 @@
 #include "pipeline/open_input.h"
 
+#include "base/options.h"
 #include "input/perf/reader.h"
+#include "input/perf_proto/reader.h"
 #include "input/perfetto/reader.h"
 #include "input/report/reader.h"
 #include "input/report/records.h"
 #include <ctype.h>
 #include <sys/stat.h>
 
-struct sm_error *sm_open_source(const struct sm_input *input, struct sm_source **ret)
+struct sm_error *sm_open_source(const struct sm_input *given, struct sm_source **ret)
 {
+	struct sm_input copy, *input = &copy;
+	SM_TRY(sm_copy_options("sm_input", given, sizeof(copy), &copy));
 	switch (input->kind) {
 	case SM_INPUT_PATH:
 		return input->path ? sm_source_open(input->path, ret)
@@ -53,40 +57,94 @@ static const char *explain_unknown(const struct sm_source *source)
 	return "it is not a perf recording; make one with `perf record -g PROGRAM`";
 }
 
-struct sm_error *sm_open_stream_or_trace(const struct sm_input *input,
-					 const struct sm_callbacks *callbacks,
-					 struct sm_source **trace, struct sm_stream **ret)
+/* Gives NULL unless the input is a folder. */
+static struct sm_error *folder_of(const struct sm_input *given, const char **ret)
 {
+	struct sm_input input;
 	struct stat status;
-	if (input->kind == SM_INPUT_PATH && input->path && stat(input->path, &status) == 0 &&
-	    S_ISDIR(status.st_mode))
-		return sm_perf_open_folder(input->path, callbacks, ret);
+	SM_TRY(sm_copy_options("sm_input", given, sizeof(input), &input));
+	bool is_folder = input.kind == SM_INPUT_PATH && input.path &&
+			 stat(input.path, &status) == 0 && S_ISDIR(status.st_mode);
+	*ret = is_folder ? input.path : NULL;
+	return NULL;
+}
 
-	struct sm_source *source;
-	SM_TRY(sm_open_source(input, &source));
+/* Formats with a magic number come first, and then the others from the strictest on. */
+static struct sm_error *open_content(const struct sm_callbacks *callbacks, struct sm_opened *opened)
+{
+	const struct sm_source *source = opened->source;
 	if (sm_perf_recognizes(source))
-		return sm_perf_open(source, callbacks, ret);
+		return sm_perf_open(sm_take(opened->source), callbacks, &opened->stream);
 	if (sm_report_recognizes(source))
-		return sm_report_open(source, callbacks, ret);
-	if (!looks_like_text(source) && sm_trace_recognizes(source)) {
-		*trace = source;
-		return NULL;
-	}
-	struct sm_error *err = sm_error_bad_data(source->name, 0, "%s", explain_unknown(source));
-	sm_source_close(source);
-	return err;
+		return sm_report_open(sm_take(opened->source), callbacks, &opened->stream);
+	if (looks_like_text(source))
+		return sm_error_bad_data(source->name, 0, "%s", explain_unknown(source));
+	if (sm_perf_proto_recognizes(source))
+		return sm_perf_proto_open(sm_take(opened->source), callbacks, &opened->stream);
+	opened->content = SM_CONTENT_TRACE;
+	return sm_trace_recognizes(source)
+		       ? NULL
+		       : sm_error_bad_data(source->name, 0, "%s", explain_unknown(source));
 }
 
 struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,
-			       struct sm_stream **ret)
+			       struct sm_opened *ret)
 {
-	struct sm_source *trace = NULL;
-	SM_TRY(sm_open_stream_or_trace(input, callbacks, &trace, ret));
-	if (!trace)
+	const char *folder;
+	SM_TRY(folder_of(input, &folder));
+	if (folder)
+		return sm_perf_open_folder(folder, callbacks, &ret->stream);
+	SM_TRY(sm_open_source(input, &ret->source));
+	return open_content(callbacks, ret);
+}
+
+void sm_opened_close(struct sm_opened *opened)
+{
+	sm_stream_close_at(&opened->stream);
+	sm_source_close(opened->source);
+}
+
+static struct sm_error *take_stream(struct sm_opened *opened, struct sm_stream **ret)
+{
+	if (opened->stream) {
+		*ret = sm_take(opened->stream);
 		return NULL;
-	struct sm_error *err = sm_error_mismatch(
-		trace->name,
-		"it is a Perfetto trace, which has no perf records; `stackmill convert` reads it");
-	sm_source_close(trace);
-	return err;
+	}
+	return sm_error_mismatch(
+		opened->source->name,
+		"it is %s, which has no perf records; `stackmill convert` reads it",
+		opened->content == SM_CONTENT_TRACE ? "a Perfetto trace" : "a finished profile");
+}
+
+struct sm_error *sm_open_recording(const struct sm_input *input,
+				   const struct sm_callbacks *callbacks, struct sm_stream **ret)
+{
+	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
+	SM_TRY(sm_open_input(input, callbacks, &opened));
+	return take_stream(&opened, ret);
+}
+
+struct sm_error *sm_rereadable_init(const struct sm_input *input, struct sm_rereadable *ret)
+{
+	SM_TRY(folder_of(input, &ret->folder));
+	if (ret->folder)
+		return NULL;
+	SM_TRY(sm_open_source(input, &ret->source));
+	return sm_source_spool(ret->source);
+}
+
+struct sm_error *sm_rereadable_open(const struct sm_rereadable *recording,
+				    const struct sm_callbacks *callbacks, struct sm_stream **ret)
+{
+	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
+	if (recording->folder)
+		return sm_perf_open_folder(recording->folder, callbacks, ret);
+	SM_TRY(sm_source_share(recording->source, &opened.source));
+	SM_TRY(open_content(callbacks, &opened));
+	return take_stream(&opened, ret);
+}
+
+void sm_rereadable_free(struct sm_rereadable *recording)
+{
+	sm_source_close(recording->source);
 }

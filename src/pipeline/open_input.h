@@ -4,12 +4,36 @@
 #include "record/stream.h"
 #include <stackmill/convert.h>
 
+enum sm_content {
+	SM_CONTENT_RECORDS,
+	SM_CONTENT_TRACE,
+};
+
+struct sm_opened {
+	enum sm_content content;
+	struct sm_stream *stream; /* for records */
+	struct sm_source *source; /* for anything else */
+};
+
+/* `input` is the caller's struct, of any version, in all of these. */
 struct sm_error *sm_open_source(const struct sm_input *input, struct sm_source **ret);
 
+/* `ret` starts as zeros. Close it whether or not this succeeds. */
 struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,
-			       struct sm_stream **ret);
+			       struct sm_opened *ret);
+void sm_opened_close(struct sm_opened *opened);
 
-/* A Perfetto trace is no stream of records, so its source goes to `trace` and `ret` is not set. */
-struct sm_error *sm_open_stream_or_trace(const struct sm_input *input,
-					 const struct sm_callbacks *callbacks,
-					 struct sm_source **trace, struct sm_stream **ret);
+/* Fails for an input that has no perf records. */
+struct sm_error *sm_open_recording(const struct sm_input *input,
+				   const struct sm_callbacks *callbacks, struct sm_stream **ret);
+
+/* A recording that can be opened many times. What cannot be read again goes to a temporary file. */
+struct sm_rereadable {
+	const char *folder;
+	struct sm_source *source;
+};
+
+struct sm_error *sm_rereadable_init(const struct sm_input *input, struct sm_rereadable *ret);
+struct sm_error *sm_rereadable_open(const struct sm_rereadable *recording,
+				    const struct sm_callbacks *callbacks, struct sm_stream **ret);
+void sm_rereadable_free(struct sm_rereadable *recording);

@@ -1,5 +1,35 @@
 #include "pipeline/reading.h"
 
+struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_stream *stream,
+				  struct sm_joiner *joiner, struct sm_reading *ret)
+{
+	const struct sm_convert_opts *opts = &draft->opts;
+	*ret = (struct sm_reading){
+		.draft = draft,
+		.scanner = sm_scanner_new(stream, opts->callbacks),
+		.scene = { .filter = &draft->filter,
+			   .unwinding.modules = &draft->modules,
+			   .location_lock = PTHREAD_MUTEX_INITIALIZER },
+		.tally = { .opts = opts, .scene = &ret->scene, .labeller = &draft->labeller },
+	};
+	struct sm_machine *machine = &ret->scene.machine;
+	ret->scanner.joiner = joiner;
+	SM_TRY(sm_machine_init(draft->profile, &stream->recording, &sm_perf_rules, machine));
+	SM_TRY(sm_catalog_give_build_ids(&machine->catalog, opts->build_ids));
+	machine->jit.callbacks = opts->symbols != SM_SYMBOLS_NONE ? opts->callbacks : NULL;
+	machine->jit.symfs = opts->symfs;
+	SM_TRY(sm_scanner_step(&ret->scanner)); /* in pipe mode, the events come as records */
+	return sm_reading_catch_up(ret);
+}
+
+void sm_reading_free(struct sm_reading *reading)
+{
+	sm_tally_free(&reading->tally);
+	sm_events_free(&reading->scene.events);
+	sm_machine_free(&reading->scene.machine);
+	sm_scanner_free(&reading->scanner);
+}
+
 static struct sm_error *prepare_unwinding(struct sm_unwinding *unwinding,
 					  const struct sm_recording *recording)
 {
@@ -38,4 +68,13 @@ void sm_reading_retire(struct sm_reading *reading, uint64_t horizon)
 {
 	sm_history_retire(&reading->scene.machine.history, horizon);
 	sm_deferred_retire(&reading->tally.deferred, horizon);
+}
+
+struct sm_error *sm_reading_finish(struct sm_reading *reading)
+{
+	struct sm_machine *machine = &reading->scene.machine;
+	SM_TRY(sm_reading_catch_up(reading));
+	SM_TRY(sm_machine_finish(machine));
+	return sm_recorded_names_add(&reading->draft->recorded, machine->catalog.origin,
+				     sm_take(reading->scanner.stream->recording.simpleperf));
 }

@@ -1,8 +1,8 @@
+#include "base/options.h"
 #include "base/report.h"
 #include "input/report/records.h"
 #include "output/report/dump.h"
 #include "pipeline/open_input.h"
-#include "pipeline/options.h"
 #include <stackmill/report.h>
 
 static struct sm_error *dump_records(struct sm_source *source, const struct sm_callbacks *callbacks,
@@ -20,7 +20,7 @@ static struct sm_error *dump_records(struct sm_source *source, const struct sm_c
 			return NULL;
 		sm_dump_record(printer, record, &samples);
 		SM_TRY(sm_printer_flush(printer, false));
-		sm_source_progress(source, records.offset, &done, &total);
+		sm_source_progress(source, records.input.offset, &done, &total);
 		SM_TRY(sm_progress(callbacks, SM_STAGE_READING, done, total));
 	}
 }

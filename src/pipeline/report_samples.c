@@ -1,8 +1,8 @@
 /* report-sample: one pass in file order, under simpleperf's rules whoever made the recording. */
+#include "base/options.h"
 #include "base/report.h"
 #include "pipeline/gaps.h"
 #include "pipeline/open_input.h"
-#include "pipeline/options.h"
 #include "pipeline/report_filter.h"
 #include "pipeline/report_stack.h"
 #include "process/mention.h"
@@ -190,7 +190,7 @@ static struct sm_error *start(struct reporter *self, const struct sm_input *give
 	const struct sm_report_opts *opts = &self->opts;
 	struct sm_input input;
 	SM_TRY(sm_copy_options("sm_input", given, sizeof(input), &input));
-	SM_TRY(sm_open_input(&input, &self->callbacks, &self->stream));
+	SM_TRY(sm_open_recording(&input, &self->callbacks, &self->stream));
 	struct sm_recording *recording = &self->stream->recording;
 	if (recording->simpleperf && recording->simpleperf->is_report)
 		return sm_error_mismatch(recording->name,

@@ -27,9 +27,7 @@ static struct sm_error *start_item(const struct sm_resolver *resolver,
 				   struct sm_instant when, struct sm_batch *batch,
 				   struct sm_view *view, struct sm_resolved **ret)
 {
-	bool has_thread = id->fields & SM_SAMPLE_TID;
-	*view = sm_machine_view(&resolver->scene->machine, has_thread ? id->pid : SM_KERNEL_PID,
-				has_thread ? id->tid : SM_KERNEL_PID, when);
+	*view = sm_scene_view(resolver->scene, id, when);
 	SM_TRY_ALLOC(sm_vec_reserve(batch, 1));
 	struct sm_resolved *item = *ret = &batch->items[batch->count];
 	item->id = *id;
@@ -40,6 +38,7 @@ static struct sm_error *start_item(const struct sm_resolver *resolver,
 	item->main_mapping = view->main_mapping;
 	item->first_hash = (uint32_t)batch->hashes.count;
 	item->depth = 0;
+	item->has_data_frame = false;
 	return NULL;
 }
 
@@ -77,6 +76,8 @@ static struct sm_error *resolve_sample(struct sm_resolver *resolver, const struc
 		!view.main_mapping && !(sample.mode == SM_MODE_KERNEL && view.process_name);
 	SM_TRY(sm_build_stack(&resolver->locator, &resolver->user_stack, &view, &sample, batch,
 			      item));
+	if (event->fields & SM_SAMPLE_ADDR && resolver->scene->filter->opts->data_addresses)
+		SM_TRY(sm_add_data_frame(&resolver->locator, &view, &sample, batch, item));
 	uint32_t *hashes = sm_vec_extend(&batch->hashes, sm_segment_count(item->depth));
 	SM_TRY_ALLOC(hashes);
 	sm_stack_hash(batch->frames.items + item->first_frame, item->depth, hashes);
@@ -107,7 +108,7 @@ static struct sm_error *resolve_lost(struct sm_resolver *resolver, const struct 
 	struct sm_view view;
 	struct sm_resolved *item;
 	SM_TRY(sm_decode_lost(&resolver->scene->events, record, &lost));
-	if (!lost.count || !lost.id.event ||
+	if (!lost.count || !lost.id.event || resolver->scene->filter->opts->drop_lost ||
 	    (record->type == SM_RECORD_LOST_SAMPLES && record->misc & SM_MISC_LOST_BY_FILTER))
 		return NULL;
 	/* perf's own totals, written at the end, belong to no thread and no time. */

@@ -13,12 +13,19 @@
 /* What resolvers share. Apart from locations and modules it does not change while they run. */
 struct sm_scene {
 	struct sm_machine machine;
-	struct sm_events
-		events; /* a copy, since the scanner may add to the recording's meanwhile */
+	struct sm_events events; /* a copy: the scanner may add to the recording's */
 	struct sm_filter *filter;
 	struct sm_unwinding unwinding;
 	pthread_mutex_t location_lock;
 };
+
+static inline struct sm_view sm_scene_view(const struct sm_scene *scene,
+					   const struct sm_sample_id *id, struct sm_instant when)
+{
+	bool has_thread = id->fields & SM_SAMPLE_TID;
+	return sm_machine_view(&scene->machine, has_thread ? id->pid : SM_KERNEL_PID,
+			       has_thread ? id->tid : SM_KERNEL_PID, when);
+}
 
 struct sm_resolver {
 	const struct sm_scene *scene;

@@ -1,7 +1,6 @@
 #include "pipeline/stack_builder.h"
 
-/* of the sysctl kernel.perf_event_max_stack */
-enum { DEFAULT_MAX_STACK = 127 };
+#include "pipeline/chain_rules.h"
 
 struct builder {
 	struct sm_locator *locator;
@@ -62,24 +61,6 @@ static size_t add_callers(struct builder *builder, enum sm_cpu_mode mode, struct
 	return index;
 }
 
-static enum sm_cpu_mode mode_after(uint64_t marker, enum sm_cpu_mode mode)
-{
-	switch (marker) {
-	case SM_CONTEXT_KERNEL:
-		return SM_MODE_KERNEL;
-	case SM_CONTEXT_USER:
-		return SM_MODE_USER;
-	case SM_CONTEXT_HYPERVISOR:
-		return SM_MODE_HYPERVISOR;
-	case SM_CONTEXT_GUEST_KERNEL:
-		return SM_MODE_GUEST_KERNEL;
-	case SM_CONTEXT_GUEST_USER:
-		return SM_MODE_GUEST_USER;
-	default:
-		return mode;
-	}
-}
-
 /* The chain starts with the interrupted address, which the sample's own replaces, as it is more
  * exact. */
 static bool chain_repeats_leaf(const struct sm_perf_sample *sample, enum sm_cpu_mode chain_mode,
@@ -107,7 +88,7 @@ static size_t add_chain(struct builder *builder, const struct sm_perf_sample *sa
 			return index - markers;
 		}
 		if (entry >= SM_CONTEXT_LOWEST) {
-			mode = mode_after(entry, mode);
+			mode = sm_mode_after(entry, mode);
 			markers++;
 			index++;
 			continue;
@@ -126,12 +107,6 @@ static size_t add_chain(struct builder *builder, const struct sm_perf_sample *sa
 	return chain.count - markers;
 }
 
-static bool is_mapped(const struct sm_view *view, uint64_t address)
-{
-	return sm_space_find(view->user, address) || sm_space_find(view->kernel, address);
-}
-
-/* Only in call-stack mode are the sources of branches the callers. Otherwise they are history. */
 static void add_branches(struct builder *builder, struct sm_words branches, bool are_calls,
 			 struct sm_share *ends)
 {
@@ -140,7 +115,8 @@ static void add_branches(struct builder *builder, struct sm_words branches, bool
 		if (!from && !to)
 			continue; /* an unused entry */
 		ends->all += 2;
-		ends->bad += !is_mapped(builder->view, from) + !is_mapped(builder->view, to);
+		ends->bad += !sm_view_find(builder->view, SM_MODE_UNKNOWN, from) +
+			     !sm_view_find(builder->view, SM_MODE_UNKNOWN, to);
 		if (are_calls)
 			*builder->next++ = locate(builder, SM_MODE_UNKNOWN, from);
 	}
@@ -170,46 +146,6 @@ static struct sm_error *finish(const struct builder *builder, size_t first_calle
 	batch->frames.count += depth;
 	resolved->depth = (uint32_t)depth;
 	return sm_take(builder->locator->error);
-}
-
-/* Cuts the user part off the chain, and gives it without its marker. */
-static struct sm_words take_user_part(struct sm_words *chain)
-{
-	struct sm_words user = { .swap = chain->swap };
-	for (uint32_t i = 0; i < chain->count; i++) {
-		if (sm_word(*chain, i) != SM_CONTEXT_USER)
-			continue;
-		user.data = chain->data + (i + 1) * sizeof(uint64_t);
-		while (i + 1 + user.count < chain->count &&
-		       sm_word(user, user.count) < SM_CONTEXT_LOWEST)
-			user.count++;
-		chain->count = i;
-		break;
-	}
-	return user;
-}
-
-static bool is_deferred(struct sm_words chain)
-{
-	return chain.count >= 2 && sm_word(chain, chain.count - 2) == SM_CONTEXT_USER_DEFERRED;
-}
-
-/* A kernel thread has no user registers, and those beside a guest's sample are its host's. */
-static bool has_user_registers(const struct sm_perf_sample *sample)
-{
-	struct sm_words chain = sample->chain;
-	if (sample->id.event->chain_is_adjusted &&
-	    (!sample->stack_size || take_user_part(&chain).count > 1))
-		return false;
-	return sample->regs.count && !is_deferred(sample->chain) &&
-	       (sample->mode == SM_MODE_USER || sample->mode == SM_MODE_KERNEL);
-}
-
-static size_t depth_limit(const struct sm_event *event)
-{
-	if (event->chain_is_adjusted && sm_event_copies_stack(event))
-		return SIZE_MAX;
-	return event->max_stack ? event->max_stack : DEFAULT_MAX_STACK;
 }
 
 static void mark_truncated(struct builder *builder, enum sm_stat reason, struct sm_health *health)
@@ -242,7 +178,7 @@ static struct sm_error *build_with_registers(struct sm_locator *locator, struct 
 					     const struct sm_perf_sample *sample,
 					     struct sm_batch *batch, struct sm_resolved *ret)
 {
-	struct sm_words kernel_part = sample->chain, user_part = take_user_part(&kernel_part);
+	struct sm_words kernel_part = sample->chain, user_part = sm_take_user_part(&kernel_part);
 	struct builder builder;
 	SM_TRY(sm_user_stack_build(user, view->user, sample, user_part));
 	SM_TRY(start(locator, view, 2 + sample->chain.count + user->addresses.count, batch, ret,
@@ -250,7 +186,7 @@ static struct sm_error *build_with_registers(struct sm_locator *locator, struct 
 	add_leaf(&builder, sample, &batch->health);
 	add_branches(&builder, sample->branches, false, &batch->health.checks[SM_CHECK_BRANCH]);
 
-	size_t limit = depth_limit(sample->id.event);
+	size_t limit = sm_depth_limit(sample->id.event);
 	bool at_limit;
 	if (!user->addresses.count) {
 		at_limit = add_chain(&builder, sample, sample->chain, true, ret) == limit;
@@ -272,23 +208,40 @@ struct sm_error *sm_build_stack(struct sm_locator *locator, struct sm_user_stack
 {
 	const struct sm_event *event = sample->id.event;
 	struct sm_health *health = &batch->health;
-	bool call_stack = event->branch_type & SM_BRANCH_CALL_STACK && sample->branches.count;
+	bool call_stack = sm_branches_are_calls(sample);
 	bool copies_stack = sm_event_copies_stack(event);
 	health->with_callers += event->fields & SM_SAMPLE_CALLCHAIN || call_stack || copies_stack;
 	health->with_stack_copy += copies_stack;
 	ret->kind = SM_RESOLVED_SAMPLE;
-	if (has_user_registers(sample) && !call_stack)
+	if (sm_stack_comes_from_registers(sample))
 		return build_with_registers(locator, user, view, sample, batch, ret);
 
 	struct builder builder;
 	SM_TRY(start(locator, view, 2 + (size_t)sample->chain.count + sample->branches.count, batch,
 		     ret, &builder));
 	add_leaf(&builder, sample, health);
-	size_t addresses = add_chain(&builder, sample, sample->chain, !call_stack, ret);
+	struct sm_words chain = sample->chain;
+	enum sm_chain_end end = sm_chain_take_ending(&chain);
+	size_t addresses = add_chain(&builder, sample, chain, !call_stack, ret);
 	add_branches(&builder, sample->branches, call_stack, &health->checks[SM_CHECK_BRANCH]);
-	if (ret->kind == SM_RESOLVED_SAMPLE && addresses == depth_limit(event))
-		mark_truncated(&builder, SM_STAT_TRUNCATED_DEPTH_LIMIT, health);
+	if (end == SM_CHAIN_UNMARKED && ret->kind == SM_RESOLVED_SAMPLE &&
+	    addresses == sm_depth_limit(event))
+		end = SM_CHAIN_DEPTH_LIMIT;
+	if (end != SM_CHAIN_UNMARKED && end != SM_CHAIN_COMPLETE)
+		mark_truncated(&builder, (enum sm_stat)(end + SM_STAT_OF_CHAIN_END), health);
 	return finish(&builder, 1, batch, ret);
+}
+
+struct sm_error *sm_add_data_frame(struct sm_locator *locator, const struct sm_view *view,
+				   const struct sm_perf_sample *sample, struct sm_batch *batch,
+				   struct sm_resolved *resolved)
+{
+	SM_TRY_ALLOC(sm_vec_extend(&batch->frames, 1));
+	uint32_t *frames = batch->frames.items + resolved->first_frame;
+	memmove(frames + 1, frames, resolved->depth++ * sizeof(*frames));
+	frames[0] = locate(&(struct builder){ locator, view }, sample->mode, sample->data_address);
+	resolved->has_data_frame = true;
+	return sm_take(locator->error);
 }
 
 struct sm_error *sm_build_deferred_stack(struct sm_locator *locator, const struct sm_view *view,

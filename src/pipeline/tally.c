@@ -54,6 +54,19 @@ static struct sm_error *name_thread(struct sm_tally *tally, const struct sm_reso
 				(int)item->id.tid); /* as perf does */
 }
 
+static struct sm_error *thread_of(struct sm_tally *tally, const struct sm_resolved *item,
+				  uint32_t *ret)
+{
+	struct sm_thread thread = { { item->id.pid, item->id.tid, item->lifetime,
+				      tally->scene->machine.catalog.origin },
+				    item->thread_name,
+				    item->process_name,
+				    (int64_t)item->id.time };
+	return item->id.fields & SM_SAMPLE_TID
+		       ? sm_profile_add_thread(profile_of(tally), thread, ret)
+		       : NULL;
+}
+
 static struct sm_error *labelled_context(struct sm_tally *tally, const struct sm_resolved *item,
 					 struct sm_context_key key, uint32_t *ret)
 {
@@ -64,8 +77,7 @@ static struct sm_error *labelled_context(struct sm_tally *tally, const struct sm
 		SM_TRY(sm_decode_sample(item->id.event, &item->record, &sample));
 	SM_TRY(sm_label_sample(tally->labeller, &tally->scene->machine, &sample, item->process_name,
 			       item->thread_name, &count, labels));
-	return sm_profile_add_context(profile_of(tally), key.thread_name, key.part_plus_one, labels,
-				      count, ret);
+	return sm_profile_add_context(profile_of(tally), key, labels, count, ret);
 }
 
 static struct sm_error *context_of(struct sm_tally *tally, const struct sm_resolved *item,
@@ -75,13 +87,13 @@ static struct sm_error *context_of(struct sm_tally *tally, const struct sm_resol
 	SM_TRY(name_thread(tally, item, &key.thread_name));
 	if (tally->opts->split)
 		SM_TRY(part_of(tally, item, &key.part_plus_one));
+	if (tally->opts->timeline)
+		SM_TRY(thread_of(tally, item, &key.thread));
 	if (tally->labeller->wanted)
 		return labelled_context(tally, item, key, ret);
 
-	if (!tally->last_context_plus_one || key.thread_name != tally->last_key.thread_name ||
-	    key.part_plus_one != tally->last_key.part_plus_one) {
-		SM_TRY(sm_profile_add_context(profile_of(tally), key.thread_name, key.part_plus_one,
-					      NULL, 0, ret));
+	if (!tally->last_context_plus_one || memcmp(&key, &tally->last_key, sizeof(key)) != 0) {
+		SM_TRY(sm_profile_add_context(profile_of(tally), key, NULL, 0, ret));
 		tally->last_key = key;
 		tally->last_context_plus_one = *ret + 1;
 	}
@@ -99,8 +111,9 @@ static struct sm_error *find_shares(struct sm_tally *tally, const struct sm_reso
 		SM_TRY(sm_measures_read_counters(&tally->measures, &tally->scene->events, &sample,
 						 &tally->health.of_unknown_event, &tally->shares));
 	}
-	struct sm_share_of_sample own = { tally->measures.by_event.items[event->index],
-					  sm_weight_of(event, item->amount) };
+	struct sm_moment own = { .weight = sm_weight_of(event, item->amount),
+				 .measure =
+					 (uint16_t)tally->measures.by_event.items[event->index] };
 	SM_TRY_ALLOC(tally->shares.count || sm_vec_push(&tally->shares, own));
 	return NULL;
 }
@@ -110,6 +123,12 @@ static struct sm_error *count_shares(struct sm_tally *tally, const struct sm_res
 				     uint32_t context)
 {
 	struct sm_profile *profile = profile_of(tally);
+	sm_for_each(share, &tally->shares) {
+		share->time = (int64_t)item->id.time;
+		share->is_kept = tally->opts->timeline && item->id.fields & SM_SAMPLE_TIME;
+		share->cpu = item->id.fields & SM_SAMPLE_CPU ? item->id.cpu : SM_NO_CPU;
+		share->mode = sm_record_mode(&item->record);
+	}
 	if (item->kind == SM_RESOLVED_AWAITING) {
 		sm_for_each(share, &tally->shares)
 			SM_TRY(sm_deferred_add_sample(&tally->deferred, profile, item, frames,
@@ -121,7 +140,7 @@ static struct sm_error *count_shares(struct sm_tally *tally, const struct sm_res
 	SM_TRY(sm_stacks_intern(&profile->stacks, frames, item->depth, hashes, &sample.stack));
 	SM_TRY(sm_profile_add_sample(profile, sample, &id));
 	sm_for_each(share, &tally->shares)
-		SM_TRY(sm_profile_count(profile, id, share->measure, 1, share->weight));
+		SM_TRY(sm_profile_count_moment(profile, id, *share));
 	return NULL;
 }
 
@@ -130,8 +149,8 @@ static struct sm_error *end_sleep(struct sm_tally *tally, const struct sm_resolv
 	const struct sm_sleeper *woken = sm_off_cpu_switch(&tally->off_cpu, item);
 	if (!woken)
 		return NULL;
-	struct sm_share_of_sample share = { tally->measures.off_cpu_plus_one - 1,
-					    item->id.time - woken->sample.id.time };
+	struct sm_moment share = { .weight = item->id.time - woken->sample.id.time,
+				   .measure = (uint16_t)(tally->measures.off_cpu_plus_one - 1) };
 	tally->shares.count = 0;
 	SM_TRY_ALLOC(sm_vec_push(&tally->shares, share));
 	tally->last_time = SM_MAX(tally->last_time, item->id.time);
@@ -148,7 +167,7 @@ static struct sm_error *add_sample(struct sm_tally *tally, const struct sm_batch
 	SM_TRY(find_shares(tally, item));
 	SM_TRY(context_of(tally, item, &context));
 
-	tally->main_samples->items[item->main_mapping]++;
+	profile_of(tally)->mappings.items[item->main_mapping].main_samples++;
 	if (item->id.time && (!tally->first_time || item->id.time < tally->first_time))
 		tally->first_time = item->id.time;
 	tally->last_time = SM_MAX(tally->last_time, item->id.time);
@@ -194,7 +213,6 @@ static struct sm_error *add_item(struct sm_tally *tally, const struct sm_batch *
 struct sm_error *sm_tally_add(struct sm_tally *tally, const struct sm_batch *batch)
 {
 	const struct sm_profile *profile = profile_of(tally);
-	SM_TRY_ALLOC(sm_vec_fill_to(tally->main_samples, profile->mappings.count));
 	sm_health_add(&tally->health, &batch->health);
 
 	size_t prefetched = 0;
@@ -226,12 +244,15 @@ struct sm_error *sm_tally_finish(struct sm_tally *tally)
 	SM_TRY(sm_deferred_finish(&tally->deferred, profile));
 	SM_TRY(sm_losses_finish(&tally->losses, recording, profile));
 
-	/* Several inputs combine as pprof merges them: the earliest start, and the summed
-	 * durations. */
-	uint64_t start = tally->first_time + recording->wall_clock_offset;
-	if (tally->first_time && (!profile->time || start < profile->time))
-		profile->time = start;
-	profile->duration += tally->last_time - tally->first_time;
+	sm_profile_add_span(
+		profile, tally->first_time ? tally->first_time + recording->wall_clock_offset : 0,
+		tally->last_time - tally->first_time);
+	/* Sealing counts the rest from the stacks, which do not keep these reasons. */
+	for (size_t stat = 0; stat < SM_STAT_COUNT; stat++)
+		profile->stats[stat] += tally->health.truncated[stat];
+	profile->chains.samples += tally->health.checks[SM_CHECK_ADDRESS].all;
+	profile->chains.with_callers += tally->health.with_callers;
+	profile->chains.with_stack_copy += tally->health.with_stack_copy;
 	SM_TRY(add_comment(profile, "perf-version", recording->version));
 	return add_comment(profile, "perf-command", recording->command);
 }

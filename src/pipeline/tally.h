@@ -19,17 +19,11 @@ struct sm_part_of_process {
 	uint64_t latest_time;
 };
 
-struct sm_mapping_counts {
-	SM_VEC_FIELDS(uint64_t);
-};
-
-/* For one recording. The members up to `main_samples` are to be set; the rest start as zeros. */
+/* For one recording. The members up to `labeller` are to be set; the rest start as zeros. */
 struct sm_tally {
 	const struct sm_convert_opts *opts;
 	const struct sm_scene *scene;
 	struct sm_labeller *labeller;
-	struct sm_mapping_counts
-		*main_samples; /* by mapping, how many samples had it as their main one */
 
 	struct sm_measures measures;
 	struct sm_deferred deferred;

@@ -131,6 +131,7 @@ static struct sm_error *add_sample(struct importer *self, const struct sm_trace_
 	id->cpu = given->cpu;
 	id->fields = SM_SAMPLE_TIME | (id->pid != SM_NO_ID ? SM_SAMPLE_TID : 0) |
 		     (id->cpu != SM_NO_ID ? SM_SAMPLE_CPU : 0);
+	owner.lifetime = runner->key.process;
 	owner.process_name = runner->process_name;
 	owner.thread_name = runner->thread_name;
 	if (!sm_import_passes(import, &owner))
@@ -148,8 +149,11 @@ static struct sm_error *add_sample(struct importer *self, const struct sm_trace_
 	SM_TRY(sm_trace_name_stack(&import->namer, given->stack, runner->package, &sample.stack));
 	SM_TRY(sm_profile_add_sample(import->profile, sample, &row));
 	/* traceconv's one column serves as both count and weight. */
-	return sm_profile_count(import->profile, row, measure, 1,
-				import->opts->like_traceconv ? 0 : given->weight);
+	uint64_t weight = import->opts->like_traceconv ? 0 : given->weight;
+	return sm_profile_count_moment(import->profile, row,
+				       (struct sm_moment){ given->time, weight, row, given->cpu,
+							   (uint16_t)measure, given->mode,
+							   import->opts->timeline });
 }
 
 struct sm_error *sm_import_cpu_samples(struct sm_trace_import *import)

@@ -94,9 +94,41 @@ static struct sm_error *add_sites(struct importer *self, const struct sm_heap_vi
 	return NULL;
 }
 
+/* For a time line: what each dump up to `last` has added. A graph stands alone. */
+static struct sm_error *add_changes(struct importer *self, const struct sm_heap_dump *first,
+				    struct dump last, sm_string package, uint32_t context)
+{
+	struct sm_trace_import *import = self->import;
+	struct sm_profile *profile = import->profile;
+	for (const struct sm_heap_dump *share = first->is_graph ? last.first : first;
+	     share < last.end; share++) {
+		for (size_t i = 0; i < share->sample_count; i++) {
+			const struct sm_heap_sample *given =
+				&import->trace.heap_samples.items[share->first_sample + i];
+			struct sm_sample sample = { .context = context };
+			struct sm_allocation gain = { share->stamp.time,
+						      (int64_t)given->allocated.count,
+						      (int64_t)given->allocated.size };
+			if (!given->stack)
+				continue;
+			SM_TRY(sm_trace_name_stack(&import->namer, given->stack, package,
+						   &sample.stack));
+			SM_TRY(sm_profile_add_sample(profile, sample, &gain.sample));
+			struct sm_allocation loss = { gain.time, (int64_t)-given->freed.count,
+						      (int64_t)-given->freed.size, gain.sample };
+			SM_TRY_ALLOC(!(gain.count | gain.size) ||
+				     sm_vec_push(&profile->allocations, gain));
+			SM_TRY_ALLOC(!(loss.count | loss.size) ||
+				     sm_vec_push(&profile->allocations, loss));
+		}
+	}
+	return NULL;
+}
+
 /* `start` is when the time that the dump covers began. */
-static struct sm_error *add_dump(struct importer *self, struct dump dump, int64_t start,
-				 struct sm_owner owner, const struct sm_heap_views *views)
+static struct sm_error *add_dump(struct importer *self, const struct sm_heap_dump *first,
+				 struct dump dump, int64_t start, struct sm_owner owner,
+				 const struct sm_heap_views *views)
 {
 	struct sm_trace_import *import = self->import;
 	struct sm_profile *profile = import->profile;
@@ -124,7 +156,9 @@ static struct sm_error *add_dump(struct importer *self, struct dump dump, int64_
 	owner.heap = heap;
 	SM_TRY(sm_import_context(import, &owner, &context));
 	SM_TRY(sm_progress(import->opts->callbacks, SM_STAGE_NAMING, 0, 0));
-	return add_sites(self, views, sm_trace_package_of_uid(&import->trace, uid), context);
+	sm_string package = sm_trace_package_of_uid(&import->trace, uid);
+	SM_TRY(add_sites(self, views, package, context));
+	return import->opts->timeline ? add_changes(self, first, dump, package, context) : NULL;
 }
 
 static bool may_be_chosen(const struct importer *self, struct dump dump)
@@ -151,6 +185,7 @@ static struct sm_error *add_heap(struct importer *self, const struct sm_heap_dum
 	const struct sm_trace_task *process = &import->trace.tasks.lifetimes.items[first->process];
 	SM_TRY(sm_import_string(import, sm_process_name_of(process), &owner.process_name));
 	owner.thread_name = owner.process_name;
+	owner.lifetime = first->process;
 
 	uint32_t last_chosen = 0;
 	for (struct dump dump = { .end = first }; next_dump(&dump, end);) {
@@ -172,7 +207,7 @@ static struct sm_error *add_heap(struct importer *self, const struct sm_heap_dum
 						: SM_MIN(first->start.time, first->stamp.time);
 		if ((takes_all ? may_be_chosen(self, dump) : dump.number == last_chosen) &&
 		    (changed || !opts->like_traceconv))
-			SM_TRY(add_dump(self, dump, start, owner, &views));
+			SM_TRY(add_dump(self, first, dump, start, owner, &views));
 	}
 	return NULL;
 }

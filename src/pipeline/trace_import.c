@@ -105,8 +105,13 @@ struct sm_error *sm_import_context(struct sm_trace_import *import, const struct 
 		labels[count] = labeller.blanks[SM_LABEL_HEAP];
 		labels[count++].text = owner->heap;
 	}
-	return sm_profile_add_context(profile, thread_name, owner->part_plus_one, labels, count,
-				      ret);
+	struct sm_context_key key = { thread_name, owner->part_plus_one };
+	struct sm_thread thread = { { id->pid, id->tid, owner->lifetime, import->namer.origin },
+				    owner->thread_name,
+				    owner->process_name };
+	if (import->opts->timeline && id->fields & SM_SAMPLE_TID)
+		SM_TRY(sm_profile_add_thread(profile, thread, &key.thread));
+	return sm_profile_add_context(profile, key, labels, count, ret);
 }
 
 /* What the trace has that counts for something, and how much of it the options admit. */
@@ -200,18 +205,6 @@ static struct sm_error *explain_lack(const struct sm_trace_import *import, struc
 				 ", so traceconv leaves them out; `stackmill convert` reads them");
 }
 
-/* Several inputs combine as pprof merges them: the earliest start, and the summed durations. */
-static void add_span(const struct sm_trace_import *import)
-{
-	struct sm_profile *profile = import->profile;
-	if (import->first_time > import->last_time)
-		return;
-	uint64_t start = sm_clocks_wall_time(&import->trace.clocks, import->first_time);
-	if (start && (!profile->time || start < profile->time))
-		profile->time = start;
-	profile->duration += (uint64_t)import->last_time - (uint64_t)import->first_time;
-}
-
 static void free_import(struct sm_trace_import **import)
 {
 	sm_trace_namer_free(&(*import)->namer);
@@ -236,8 +229,9 @@ struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_sourc
 	self->to = sm_import_bound(self, opts->to, INT64_MAX);
 	self->first_time = INT64_MAX;
 	self->last_time = INT64_MIN;
-	if (wants_kind(opts, SM_PROFILE_CPU) && !chooses_heaps(opts))
-		self->lost_samples = sm_trace_lost_samples(&self->trace.health);
+	if (wants_kind(opts, SM_PROFILE_CPU) && !chooses_heaps(opts) && !opts->drop_lost)
+		self->profile->stats[SM_STAT_LOST_SAMPLES] +=
+			sm_trace_lost_samples(&self->trace.health);
 
 	size_t first_part = self->profile->parts.count;
 	SM_TRY(sm_trace_namer_init(&self->trace, self->profile, self->search, opts, &self->namer));
@@ -248,6 +242,9 @@ struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_sourc
 		part->has_span = true;
 		part->time = sm_clocks_wall_time(&self->trace.clocks, part->start);
 	}
-	add_span(self);
+	if (self->first_time <= self->last_time)
+		sm_profile_add_span(self->profile,
+				    sm_clocks_wall_time(&self->trace.clocks, self->first_time),
+				    (uint64_t)self->last_time - (uint64_t)self->first_time);
 	return NULL;
 }

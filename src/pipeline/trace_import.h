@@ -14,8 +14,6 @@ struct sm_trace_import {
 	struct sm_labeller *labeller;
 	const struct sm_search *search;
 
-	uint64_t lost_samples; /* the result, beside the profile */
-
 	struct sm_trace trace;
 	struct sm_trace_namer namer;
 	int64_t start, from, to;       /* of the whole trace, and of the samples to keep */
@@ -42,7 +40,8 @@ int64_t sm_import_bound(const struct sm_trace_import *import, struct sm_time_bou
 struct sm_owner {
 	struct sm_perf_sample sample; /* only `id` and `mode` are set */
 	sm_string process_name, thread_name;
-	sm_string heap; /* 0 for a CPU sample */
+	sm_string heap;	   /* 0 for a CPU sample */
+	uint32_t lifetime; /* of the process */
 	uint32_t part_plus_one;
 };
 

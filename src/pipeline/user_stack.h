@@ -24,11 +24,6 @@ struct sm_user_stack {
 
 void sm_user_stack_free(struct sm_user_stack *stack);
 
-static inline bool sm_event_copies_stack(const struct sm_event *event)
-{
-	return event->fields & SM_SAMPLE_REGS_USER && event->fields & SM_SAMPLE_STACK_USER;
-}
-
 /*
  * `chain` is the user part of the sample's call chain, without its marker, and may be empty. Gives
  * no addresses if the registers add nothing to it.

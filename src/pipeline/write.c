@@ -1,8 +1,8 @@
+#include "base/options.h"
 #include "base/parallel.h"
 #include "base/report.h"
 #include "output/folded/writer.h"
 #include "output/pprof/writer.h"
-#include "pipeline/options.h"
 
 typedef struct sm_error *format_writer(const struct sm_profile *profile,
 				       const struct sm_value_view *view,

@@ -6,6 +6,7 @@
 void sm_catalog_free(struct sm_catalog *catalog)
 {
 	sm_table_free(&catalog->paths);
+	sm_table_free(&catalog->given);
 }
 
 static struct sm_error *intern_build_id(struct sm_catalog *catalog, const struct sm_build_id *id,
@@ -24,6 +25,35 @@ static struct sm_error *know_path(struct sm_catalog *catalog, struct sm_text pat
 	SM_TRY(sm_strings_intern(&catalog->profile->strings, path, &id));
 	SM_TRY_ALLOC(*ret = sm_table_put(&catalog->paths, &id));
 	return NULL;
+}
+
+struct sm_error *sm_catalog_give_build_ids(struct sm_catalog *catalog, const char *const *pairs)
+{
+	for (; pairs && *pairs; pairs++) {
+		const char *equals = strrchr(*pairs, '=');
+		struct sm_build_id id;
+		sm_string path;
+		sm_build_id_parse(equals + 1, &id);
+		SM_TRY(sm_strings_intern(&catalog->profile->strings,
+					 (struct sm_text){ *pairs, (size_t)(equals - *pairs) },
+					 &path));
+		struct sm_given_build_id *given = sm_table_put(&catalog->given, &path);
+		SM_TRY_ALLOC(given);
+		SM_TRY(intern_build_id(catalog, &id, &given->build_id));
+	}
+	return NULL;
+}
+
+sm_string sm_catalog_given_build_id(const struct sm_catalog *catalog,
+				    const struct sm_file_key *file)
+{
+	const struct sm_given_build_id *given = sm_table_find(&catalog->given, &file->path);
+	if (!given && file->kind == SM_FILE_KERNEL) {
+		sm_string image =
+			sm_strings_find(&catalog->profile->strings, sm_text_of(SM_KERNEL_NAME));
+		given = image ? sm_table_find(&catalog->given, &image) : NULL;
+	}
+	return given ? given->build_id : 0;
 }
 
 /* perf lists the kernel under the path of its vmlinux when it found one. */
@@ -194,6 +224,8 @@ void sm_catalog_finish(struct sm_catalog *catalog)
 			continue;
 		const struct sm_known_path *known = sm_table_find(&catalog->paths, &file->key.path);
 		file->key.build_id = listed_build_id(catalog, known, file->key.kind);
+		if (!file->key.build_id)
+			file->key.build_id = sm_catalog_given_build_id(catalog, &file->key);
 		file->contested |= known && known->ids_conflict;
 	}
 }

@@ -13,6 +13,11 @@ struct sm_known_path {
 	uint64_t device, inode, inode_generation;
 };
 
+struct sm_given_build_id {
+	sm_string key; /* a path */
+	sm_string build_id;
+};
+
 struct sm_catalog {
 	struct sm_profile *profile;
 	const struct sm_simpleperf *simpleperf; /* NULL if the recording is perf's */
@@ -20,9 +25,15 @@ struct sm_catalog {
 	SM_TABLE(struct sm_known_path) paths;
 	size_t build_ids_taken;
 	sm_string kernel_build_id;
+	SM_TABLE(struct sm_given_build_id) given;
 };
 
 void sm_catalog_free(struct sm_catalog *catalog);
+
+/* "PATH=HEX" pairs, checked before, for the files that the recording gives no build id. */
+struct sm_error *sm_catalog_give_build_ids(struct sm_catalog *catalog, const char *const *pairs);
+sm_string sm_catalog_given_build_id(const struct sm_catalog *catalog,
+				    const struct sm_file_key *file);
 
 /* Takes in the entries that the recording's table of build ids has gained. */
 struct sm_error *sm_catalog_update(struct sm_catalog *catalog,

@@ -25,6 +25,7 @@ struct sm_task_state {
 	uint32_t lifetime; /* numbers the processes */
 	uint32_t image;	   /* numbers the programs that they run */
 	uint32_t main_mapping;
+	uint64_t main_start;
 	struct sm_space space, space_before_exec;
 };
 

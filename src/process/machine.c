@@ -119,15 +119,30 @@ struct sm_view sm_machine_view(const struct sm_machine *machine, uint32_t pid, u
 		view.thread_name = view.process_name = process->name;
 		view.lifetime = process->lifetime;
 		view.main_mapping = process->main_mapping;
+		view.main_start = process->main_start;
 	}
 	if (thread && thread->pid == pid && thread->name)
 		view.thread_name = thread->name;
 	if (machine->rules->threads_exist_by_mention && thread && process &&
 	    thread->image != process->image)
 		view.user = process->space_before_exec;
-	if (kernel && !pid && !view.main_mapping)
+	if (kernel && !pid && !view.main_mapping) {
 		view.main_mapping = kernel->main_mapping;
+		view.main_start = kernel->main_start;
+	}
 	return view;
+}
+
+const struct sm_extent *sm_view_find(const struct sm_view *view, enum sm_cpu_mode mode,
+				     uint64_t address)
+{
+	if (mode > SM_MODE_USER)
+		return NULL;
+	const struct sm_extent *first =
+		sm_space_find(mode == SM_MODE_KERNEL ? view->kernel : view->user, address);
+	if (first || mode == SM_MODE_USER)
+		return first;
+	return sm_space_find(mode == SM_MODE_KERNEL ? view->user : view->kernel, address);
 }
 
 sm_string sm_machine_cgroup(const struct sm_machine *machine, uint64_t id)

@@ -27,7 +27,8 @@ struct sm_machine {
 	struct sm_catalog catalog;
 	struct sm_history history; /* the kernel is SM_KERNEL_PID */
 	SM_TABLE(struct sm_cgroup_path) cgroups;
-	struct sm_instant now; /* of the latest change */
+	struct sm_instant now;	 /* of the latest change */
+	struct sm_extent latest; /* the mapping that was placed last, whole */
 	struct {
 		const struct sm_callbacks *callbacks; /* set to have jitdumps read */
 		const char *symfs;
@@ -45,6 +46,7 @@ struct sm_view {
 	sm_string thread_name, process_name; /* 0 if unknown */
 	uint32_t lifetime;		     /* tells processes of one pid apart; 0 if unknown */
 	uint32_t main_mapping;
+	uint64_t main_start;
 };
 
 /* Adds an origin to the profile. Free `ret` whether or not this succeeds. */
@@ -64,6 +66,10 @@ struct sm_error *sm_machine_finish(struct sm_machine *machine);
 
 struct sm_view sm_machine_view(const struct sm_machine *machine, uint32_t pid, uint32_t tid,
 			       struct sm_instant when);
+
+/* The mapping that an address of that mode lies in, or NULL. */
+const struct sm_extent *sm_view_find(const struct sm_view *view, enum sm_cpu_mode mode,
+				     uint64_t address);
 
 /* 0 if the recording does not name it. */
 sm_string sm_machine_cgroup(const struct sm_machine *machine, uint64_t id);

@@ -27,10 +27,17 @@ struct sm_error *sm_place_mapping(struct sm_machine *machine, struct sm_task_sta
 		.position = profile->mappings.items[*ret].key.position,
 		.mapping = *ret,
 		.protection = placement.protection,
+		.placement = machine->latest.placement + 1,
 	};
+	machine->latest = extent;
 	if (process->has_jitdump && sm_file_of(profile, *ret)->key.kind == SM_FILE_ANONYMOUS)
 		return sm_jit_map_around_code(machine, &process->space, extent);
-	return sm_space_map(&machine->history.pool, &process->space, extent);
+	SM_TRY(sm_space_map(&machine->history.pool, &process->space, extent));
+	/* One byte more, since a caller is looked up one byte back. */
+	struct sm_extent hole = { .start = SM_UNMAPPED_ADDRESS - 1, .limit = SM_UNMAPPED_LIMIT };
+	return extent.start < hole.limit && extent.limit > hole.start
+		       ? sm_space_map(&machine->history.pool, &process->space, hole)
+		       : NULL;
 }
 
 /* Old perfs start the kernel's mapping near 0, and put its real address in the offset. */
@@ -109,6 +116,7 @@ struct sm_error *sm_apply_mmap(struct sm_machine *machine, const struct sm_recor
 	process->forgotten_after = UINT64_MAX;
 	if (becomes_main(machine->profile, process, &placement)) {
 		process->main_mapping = mapping;
+		process->main_start = placement.start;
 		process->main_is_in_doubt = false;
 		if (in_kernel)
 			machine->profile->origins.items[machine->catalog.origin].kernel = mapping;

@@ -14,6 +14,7 @@ struct sm_extent {
 	uint64_t position; /* of `start`, as in profile/code.h */
 	uint32_t mapping;
 	uint32_t protection;
+	uint32_t placement; /* numbers the records that mapped something, from 1 */
 };
 
 /* All zeros is the empty space. */

@@ -155,6 +155,7 @@ struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_recor
 	if (inherits) {
 		child->space = sm_space_share(parent->space);
 		child->main_mapping = parent->main_mapping;
+		child->main_start = parent->main_start;
 	}
 	return NULL;
 }

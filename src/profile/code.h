@@ -25,6 +25,11 @@ enum sm_file_kind {
 	SM_FILE_KERNEL_SYMBOL, /* a BPF program or a trampoline; the path is its name */
 };
 
+static inline bool sm_kind_is_kernel(enum sm_file_kind kind)
+{
+	return kind == SM_FILE_KERNEL || kind == SM_FILE_MODULE || kind == SM_FILE_KERNEL_SYMBOL;
+}
+
 /* Code is told apart by its position: an offset in files that are mapped, else its address. */
 static inline bool sm_position_is_address(enum sm_file_kind kind)
 {
@@ -58,6 +63,7 @@ struct sm_mapping {
 		uint64_t length;
 	} key;
 	uint64_t start, offset; /* in the first process that had it */
+	uint64_t main_samples;	/* of the processes that had it as their main one */
 };
 
 /* The locations of file 0, by position. Each has the same number as its id. */

@@ -104,9 +104,8 @@ static struct sm_error *copy_context(struct copier *copier, uint32_t *id)
 		SM_TRY(copy_string(copier, &label->unit));
 	}
 	SM_TRY(copy_string(copier, &context.thread_name));
-	uint32_t part_plus_one = copier->to->parts.count ? context.part_plus_one : 0;
-	return sm_profile_add_context(copier->to, context.thread_name, part_plus_one,
-				      copier->labels.items, count, id);
+	context.part_plus_one = copier->to->parts.count ? context.part_plus_one : 0;
+	return sm_profile_add_context(copier->to, context, copier->labels.items, count, id);
 }
 
 static struct sm_error *copy_samples(struct copier *copier, const struct sm_ids *samples)

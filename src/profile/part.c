@@ -1,5 +1,7 @@
 #include "profile/part.h"
 
+#include "base/options.h"
+
 struct sm_error *sm_part_narrow(const struct sm_part *part, struct sm_profile *copy)
 {
 	if (part->has_span) {
@@ -38,11 +40,9 @@ struct sm_error *sm_profile_part_info(const struct sm_profile *profile, size_t i
 	if (index >= profile->parts.count)
 		return sm_error_usage("there is no part %zu: the profile has %zu", index,
 				      profile->parts.count);
-	if (ret->size < sizeof(ret->size))
-		return sm_error_usage("the size of struct sm_part_info is not set");
+	SM_TRY(sm_check_result("sm_part_info", ret));
 	const struct sm_part *part = &profile->parts.items[index];
 	struct sm_part_info info = {
-		.size = ret->size,
 		.kind = part->is_java ? SM_PROFILE_JAVA_HEAP
 			: part->heap  ? SM_PROFILE_NATIVE_HEAP
 				      : SM_PROFILE_CPU,
@@ -53,7 +53,6 @@ struct sm_error *sm_profile_part_info(const struct sm_profile *profile, size_t i
 		.start = part->start,
 		.end = part->end,
 	};
-	memset(ret, 0, info.size);
-	memcpy(ret, &info, SM_MIN(info.size, sizeof(info)));
+	sm_give_result(&info, sizeof(info), ret);
 	return NULL;
 }

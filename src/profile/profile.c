@@ -46,6 +46,8 @@ struct sm_error *sm_profile_new(struct sm_profile **ret)
 	const struct sm_mapping_key no_mapping = { 0 };
 	SM_TRY_ALLOC(sm_table_put(&profile->files, &no_file));
 	SM_TRY_ALLOC(sm_table_put(&profile->mappings, &no_mapping));
+	const struct sm_thread_key no_thread = { UINT32_MAX, UINT32_MAX, 0, UINT32_MAX };
+	SM_TRY_ALLOC(sm_table_put(&profile->threads, &no_thread));
 	SM_TRY(add_markers(profile));
 	*ret = sm_take(profile);
 	return NULL;
@@ -75,7 +77,10 @@ void sm_profile_free(struct sm_profile *profile)
 	sm_vec_free(&profile->measures);
 	sm_vec_free(&profile->parts);
 	sm_vec_free(&profile->comments);
-	sm_vec_free(&profile->notes);
+	sm_vec_free(&profile->warnings);
+	sm_table_free(&profile->threads);
+	sm_vec_free(&profile->moments);
+	sm_vec_free(&profile->allocations);
 	free(profile);
 }
 
@@ -139,16 +144,27 @@ struct sm_error *sm_profile_add_line(struct sm_profile *profile, uint32_t locati
 	return NULL;
 }
 
-struct sm_error *sm_profile_add_context(struct sm_profile *profile, sm_string thread_name,
-					uint32_t part_plus_one, const struct sm_label *labels,
-					size_t label_count, uint32_t *ret)
+struct sm_error *sm_profile_add_context(struct sm_profile *profile, struct sm_context_key key,
+					const struct sm_label *labels, size_t label_count,
+					uint32_t *ret)
 {
-	struct sm_context_key key = { thread_name, part_plus_one, 0 };
 	struct sm_text set = { (const char *)labels, label_count * sizeof(*labels) };
 	SM_TRY(sm_strings_intern(&profile->label_sets, set, &key.labels));
 	const struct sm_context *context = sm_table_put(&profile->contexts, &key);
 	SM_TRY_ALLOC(context);
 	*ret = sm_table_id(&profile->contexts, context);
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_thread(struct sm_profile *profile, struct sm_thread thread,
+				       uint32_t *ret)
+{
+	size_t known = profile->threads.count;
+	struct sm_thread *added = sm_table_put(&profile->threads, &thread.key);
+	SM_TRY_ALLOC(added);
+	*ret = sm_table_id(&profile->threads, added);
+	if (*ret == known || thread.named_at >= added->named_at)
+		*added = thread;
 	return NULL;
 }
 
@@ -192,6 +208,7 @@ struct sm_error *sm_profile_add_measure(struct sm_profile *profile, const char *
 		if (profile->measures.items[*ret].name == measure.name)
 			return NULL;
 
+	SM_TRY_ALLOC(*ret < SM_MOST_MEASURES);
 	SM_TRY(sm_intern(profile, family, &measure.family));
 	SM_TRY(add_column(profile, name, "sample", "count", &measure.count_column));
 	SM_TRY(add_column(profile, name, "event", unit, &measure.weight_column));
@@ -234,6 +251,21 @@ struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string co
 			return NULL;
 	SM_TRY_ALLOC(sm_vec_push(&profile->comments, comment));
 	return NULL;
+}
+
+void sm_profile_choose_main_mapping(struct sm_profile *profile)
+{
+	uint64_t best = 0;
+	for (uint32_t id = 1; id < profile->mappings.count; id++) {
+		uint64_t samples = profile->mappings.items[id].main_samples;
+		uint64_t score = samples && sm_file_of(profile, id)->key.kind == SM_FILE_KERNEL
+					 ? 1
+					 : 2 * samples;
+		if (score > best) {
+			profile->main_mapping = id;
+			best = score;
+		}
+	}
 }
 
 uint64_t sm_profile_stat(const struct sm_profile *profile, enum sm_stat stat)

@@ -40,6 +40,7 @@ struct sm_context {
 	struct sm_context_key {
 		sm_string thread_name;
 		uint32_t part_plus_one;
+		uint32_t thread; /* 0 unless there is a time line */
 		uint32_t labels; /* in `label_sets` */
 	} key;
 };
@@ -47,6 +48,36 @@ struct sm_context {
 struct sm_sample {
 	uint32_t stack, context;
 };
+
+/* Thread 0 stands for none. */
+struct sm_thread {
+	struct sm_thread_key {
+		uint32_t pid, tid;
+		uint32_t lifetime, origin; /* tell the processes of one pid apart */
+	} key;
+	sm_string name, process_name; /* the latest */
+	int64_t named_at;
+};
+
+#define SM_NO_CPU UINT32_MAX
+
+/* One recorded sample of one measure. What a sample's values have beyond these has no time. */
+struct sm_moment {
+	int64_t time;
+	uint64_t weight;
+	uint32_t sample, cpu;
+	uint16_t measure;
+	uint8_t mode; /* as perf numbers it */
+	bool is_kept; /* on the time line */
+};
+
+/* What one heap dump adds to those before it. A free is negative. */
+struct sm_allocation {
+	int64_t time, count, size;
+	uint32_t sample;
+};
+
+enum { SM_MOST_MEASURES = UINT16_MAX };
 
 /* A process or a dump of one of its heaps, in a profile that can be split. */
 struct sm_part {
@@ -62,11 +93,9 @@ struct sm_part {
 	struct sm_ids samples; /* once sealed */
 };
 
-/* Something that makes the profile less than it could be. */
-struct sm_note {
-	sm_string topic; /* a fixed word for programs, such as "lost-samples" */
-	sm_string problem, cure;
-	double share; /* of the samples that it touches, from 0 to 1 */
+/* How the samples of perf recordings came by their callers. */
+struct sm_chain_counts {
+	uint64_t samples, with_callers, with_stack_copy;
 };
 
 struct sm_other_sample {
@@ -95,13 +124,18 @@ struct sm_profile {
 	SM_VEC(struct sm_measure) measures;
 	SM_VEC(struct sm_part) parts;
 
+	SM_TABLE(struct sm_thread) threads; /* like the next two, only for a time line */
+	SM_VEC(struct sm_moment) moments;
+	SM_VEC(struct sm_allocation) allocations;
+
 	uint32_t main_mapping;
 	uint32_t pid; /* of an extracted part */
 	sm_string process_name;
-	uint64_t time, duration;      /* nanoseconds */
-	struct sm_ids comments;	      /* strings */
-	SM_VEC(struct sm_note) notes; /* the worst first */
-	bool addresses_only;	      /* no names were looked for */
+	uint64_t time, duration; /* nanoseconds */
+	struct sm_ids comments;	 /* strings */
+	struct sm_ids warnings;	 /* strings: the first of those that reading gave */
+	struct sm_chain_counts chains;
+	bool addresses_only; /* no names were looked for */
 	uint64_t stats[SM_STAT_COUNT];
 };
 
@@ -149,6 +183,13 @@ static inline const struct sm_label *sm_labels_of(const struct sm_profile *profi
 	return *count ? (const struct sm_label *)(const void *)set.chars : NULL;
 }
 
+static inline const struct sm_thread *sm_thread_of(const struct sm_profile *profile, size_t sample)
+{
+	return &profile->threads
+			.items[profile->contexts.items[profile->samples.items[sample].context]
+				       .key.thread];
+}
+
 static inline uint64_t sm_column_get(const struct sm_column *column, size_t sample)
 {
 	return sample < column->values.count ? column->values.items[sample] : 0;
@@ -170,9 +211,12 @@ struct sm_error *sm_profile_add_variant(struct sm_profile *profile, uint32_t map
 struct sm_error *sm_profile_add_line(struct sm_profile *profile, uint32_t location,
 				     struct sm_function_key function, uint32_t number);
 
-struct sm_error *sm_profile_add_context(struct sm_profile *profile, sm_string thread_name,
-					uint32_t part_plus_one, const struct sm_label *labels,
-					size_t label_count, uint32_t *ret);
+struct sm_error *sm_profile_add_context(struct sm_profile *profile, struct sm_context_key key,
+					const struct sm_label *labels, size_t label_count,
+					uint32_t *ret);
+
+struct sm_error *sm_profile_add_thread(struct sm_profile *profile, struct sm_thread thread,
+				       uint32_t *ret);
 
 struct sm_error *sm_profile_add_sample(struct sm_profile *profile, struct sm_sample sample,
 				       uint32_t *ret);
@@ -188,6 +232,17 @@ struct sm_error *sm_profile_add_view(struct sm_profile *profile, const char *nam
 				     uint32_t count_column, uint32_t weight_column, uint32_t *ret);
 
 struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string comment);
+
+/* Inputs combine as pprof merges them: the earliest start, and the summed durations. */
+static inline void sm_profile_add_span(struct sm_profile *profile, uint64_t time, uint64_t duration)
+{
+	if (time && (!profile->time || time < profile->time))
+		profile->time = time;
+	profile->duration += duration;
+}
+
+/* The profile is about the program that ran the most; about the kernel only if none did. */
+void sm_profile_choose_main_mapping(struct sm_profile *profile);
 
 static inline struct sm_error *sm_column_add(struct sm_column *column, uint32_t sample,
 					     uint64_t value)
@@ -207,4 +262,12 @@ static inline struct sm_error *sm_profile_count(struct sm_profile *profile, uint
 	const struct sm_measure *columns = &profile->measures.items[measure];
 	SM_TRY(sm_column_add(&profile->columns.items[columns->count_column], sample, count));
 	return sm_column_add(&profile->columns.items[columns->weight_column], sample, weight);
+}
+
+static inline struct sm_error *sm_profile_count_moment(struct sm_profile *profile, uint32_t sample,
+						       struct sm_moment moment)
+{
+	moment.sample = sample;
+	SM_TRY_ALLOC(!moment.is_kept || sm_vec_push(&profile->moments, moment));
+	return sm_profile_count(profile, sample, moment.measure, 1, moment.weight);
 }

@@ -2,6 +2,17 @@
 
 enum { KSYMBOL_UNREGISTER = 1 };
 
+bool sm_build_id_parse(const char *hex, struct sm_build_id *ret)
+{
+	size_t digits = strspn(hex, "0123456789abcdefABCDEF");
+	*ret = (struct sm_build_id){ 0 };
+	if (!digits || hex[digits] || digits % 2 || digits > 2 * SM_BUILD_ID_SIZE)
+		return false;
+	for (; *hex; hex += 2)
+		ret->bytes[ret->size++] = (uint8_t)strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16);
+	return true;
+}
+
 static struct sm_text rest_as_text(struct sm_cursor *cur)
 {
 	return sm_cursor_text(cur, sm_cursor_left(cur));
@@ -35,7 +46,7 @@ struct sm_error *sm_decode_mmap(const struct sm_record *record, struct sm_mmap *
 	if (record->type == SM_RECORD_MMAP2) {
 		read_identity(record, &cur, ret);
 		ret->protection = sm_cursor_u32(&cur);
-		sm_cursor_u32(&cur); /* flags */
+		ret->flags = sm_cursor_u32(&cur);
 	}
 	/* The first kernels with MMAP2 left the protection at 0. PROT_NONE is marked as data. */
 	if (!ret->protection)
@@ -61,6 +72,7 @@ struct sm_error *sm_decode_fork(const struct sm_record *record, struct sm_fork *
 	ret->parent_pid = sm_cursor_u32(&cur);
 	ret->tid = sm_cursor_u32(&cur);
 	ret->parent_tid = sm_cursor_u32(&cur);
+	ret->time = sm_cursor_left(&cur) ? sm_cursor_u64(&cur) : 0;
 	return sm_record_check(record, &cur, record->type == SM_RECORD_FORK ? "FORK" : "EXIT");
 }
 
@@ -69,7 +81,7 @@ struct sm_error *sm_decode_ksymbol(const struct sm_record *record, struct sm_ksy
 	struct sm_cursor cur = sm_record_body(record);
 	ret->address = sm_cursor_u64(&cur);
 	ret->length = sm_cursor_u32(&cur);
-	sm_cursor_u16(&cur); /* type */
+	ret->type = sm_cursor_u16(&cur);
 	ret->removed = sm_cursor_u16(&cur) & KSYMBOL_UNREGISTER;
 	ret->name = rest_as_text(&cur);
 	return sm_record_check(record, &cur, "KSYMBOL");

@@ -17,6 +17,9 @@ struct sm_build_id {
 	uint8_t bytes[SM_BUILD_ID_SIZE];
 };
 
+/* False unless `hex` is pairs of digits, and no more than fit. */
+bool sm_build_id_parse(const char *hex, struct sm_build_id *ret);
+
 enum {
 	SM_PROTECTION_READ = 1,
 	SM_PROTECTION_WRITE = 2,
@@ -30,6 +33,7 @@ struct sm_mmap {
 	uint64_t device, inode, inode_generation; /* 0 if not recorded */
 	struct sm_build_id build_id;
 	uint32_t protection; /* a plain MMAP only tells code from data */
+	uint32_t flags;
 	struct sm_text path;
 };
 
@@ -41,11 +45,15 @@ struct sm_comm {
 /* FORK or EXIT. */
 struct sm_fork {
 	uint32_t pid, parent_pid, tid, parent_tid;
+	uint64_t time;
 };
+
+enum { SM_KSYMBOL_BPF = 1 };
 
 struct sm_ksymbol {
 	uint64_t address;
 	uint32_t length;
+	uint16_t type;
 	bool removed;
 	struct sm_text name;
 };

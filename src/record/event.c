@@ -3,18 +3,30 @@
 #include <time.h>
 
 /* A big-endian compiler lays out bit fields from the top bit down. */
-static uint64_t read_flags(struct sm_cursor *attr)
+static uint64_t mirror(uint64_t flags)
 {
-	uint64_t flags = sm_cursor_u64(attr);
-	if (attr->swap == SM_HOST_IS_BIG_ENDIAN)
-		return flags;
 	uint64_t mirrored = 0;
 	for (unsigned bit = 0; bit < 64; bit++)
 		mirrored |= (flags >> (63 - bit) & 1) << bit;
-	/* The one field of two bits must not be mirrored itself. */
-	uint64_t differ =
-		(mirrored >> SM_ATTR_PRECISE_IP ^ mirrored >> (SM_ATTR_PRECISE_IP + 1)) & 1;
-	return mirrored ^ (differ * 3) << SM_ATTR_PRECISE_IP;
+	return mirrored;
+}
+
+/* The one field of two bits must not end up mirrored itself. */
+static uint64_t mirror_precision(uint64_t flags)
+{
+	uint64_t differ = (flags >> SM_ATTR_PRECISE_IP ^ flags >> (SM_ATTR_PRECISE_IP + 1)) & 1;
+	return flags ^ (differ * 3) << SM_ATTR_PRECISE_IP;
+}
+
+static uint64_t read_flags(struct sm_cursor *attr)
+{
+	uint64_t flags = sm_cursor_u64(attr);
+	return attr->swap == SM_HOST_IS_BIG_ENDIAN ? flags : mirror_precision(mirror(flags));
+}
+
+uint64_t sm_attr_flags_stored(uint64_t flags, bool swap)
+{
+	return swap == SM_HOST_IS_BIG_ENDIAN ? flags : mirror(mirror_precision(flags));
 }
 
 /* The cursor gives 0 beyond the end, which is what a missing field means. */

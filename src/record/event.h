@@ -48,6 +48,11 @@ static inline bool sm_event_has(const struct sm_event *event, enum sm_attr_flag 
 	return event->flags >> flag & 1;
 }
 
+static inline bool sm_event_copies_stack(const struct sm_event *event)
+{
+	return event->fields & SM_SAMPLE_REGS_USER && event->fields & SM_SAMPLE_STACK_USER;
+}
+
 /* 0 if the event is sampled by frequency. */
 static inline uint64_t sm_event_fixed_period(const struct sm_event *event)
 {
@@ -59,6 +64,9 @@ static inline bool sm_event_is_clock(const struct sm_event *event)
 	return event->type == SM_TYPE_SOFTWARE &&
 	       (event->config == SM_SOFTWARE_CPU_CLOCK || event->config == SM_SOFTWARE_TASK_CLOCK);
 }
+
+/* An event's flags as the word in its attribute. */
+uint64_t sm_attr_flags_stored(uint64_t flags, bool swap);
 
 /* Adds an event from its attribute, whose bytes must outlive `events`, and its list of ids. */
 struct sm_error *sm_events_add(struct sm_events *events, struct sm_cursor attr,

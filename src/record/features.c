@@ -2,7 +2,7 @@
 
 #include "base/report.h"
 
-static struct sm_text read_string(struct sm_cursor *cur)
+struct sm_text sm_feature_string(struct sm_cursor *cur)
 {
 	return sm_cursor_text(cur, sm_cursor_u32(cur));
 }
@@ -10,7 +10,7 @@ static struct sm_text read_string(struct sm_cursor *cur)
 static struct sm_error *keep_string(struct sm_recording *recording, struct sm_cursor *cur,
 				    const char **ret)
 {
-	struct sm_text text = read_string(cur);
+	struct sm_text text = sm_feature_string(cur);
 	if (text.length)
 		SM_TRY_ALLOC(*ret = sm_arena_string(&recording->arena, text));
 	return NULL;
@@ -20,7 +20,7 @@ static struct sm_error *read_command(struct sm_recording *recording, struct sm_c
 {
 	SM_AUTO_VEC struct sm_bytes command = { 0 };
 	for (uint32_t count = sm_cursor_u32(cur); count && !cur->failed; count--) {
-		struct sm_text word = read_string(cur);
+		struct sm_text word = sm_feature_string(cur);
 		SM_TRY_ALLOC(!command.count || sm_vec_push(&command, ' '));
 		SM_TRY_ALLOC(sm_vec_append(&command, word.chars, word.length));
 	}
@@ -135,7 +135,7 @@ struct sm_error *sm_recording_apply_event_desc(struct sm_recording *recording)
 	for (uint32_t i = 0; i < count; i++) {
 		sm_cursor_take(&cur, attr_size);
 		uint32_t id_count = sm_cursor_u32(&cur);
-		struct sm_text name = read_string(&cur);
+		struct sm_text name = sm_feature_string(&cur);
 		struct sm_cursor ids = cur;
 		if (!sm_cursor_take_array(&cur, id_count, sizeof(uint64_t)))
 			break;

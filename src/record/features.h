@@ -3,6 +3,9 @@
 
 #include "record/recording.h"
 
+/* A length, and then the text. */
+struct sm_text sm_feature_string(struct sm_cursor *cur);
+
 /* `data` must live in the recording's arena. */
 struct sm_error *sm_recording_add_feature(struct sm_recording *recording, enum sm_feature feature,
 					  const uint8_t *data, size_t size,

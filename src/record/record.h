@@ -46,6 +46,9 @@ static inline enum sm_cpu_mode sm_record_mode(const struct sm_record *record)
 	return record->misc & SM_MODE_MASK;
 }
 
+/* As perf calls the type, or "UNKNOWN". */
+const char *sm_record_name(uint32_t type);
+
 /* The outcome of reading the body of a record whose type is called `name`. */
 static inline struct sm_error *sm_record_check(const struct sm_record *record,
 					       const struct sm_cursor *body, const char *name)

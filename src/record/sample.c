@@ -30,8 +30,9 @@ static inline void read_thread_and_time(struct sm_cursor *cur, struct sm_sample_
 
 static inline void read_ids_and_cpu(struct sm_cursor *cur, struct sm_sample_id *id)
 {
-	optional(cur, id->fields & SM_SAMPLE_ID);
-	optional(cur, id->fields & SM_SAMPLE_STREAM_ID);
+	if (id->fields & SM_SAMPLE_ID)
+		id->event_id = sm_cursor_u64(cur);
+	id->stream_id = optional(cur, id->fields & SM_SAMPLE_STREAM_ID);
 	if (id->fields & SM_SAMPLE_CPU) {
 		id->cpu = sm_cursor_u32(cur);
 		sm_cursor_u32(cur);
@@ -72,16 +73,38 @@ struct sm_counter sm_sample_counter(const struct sm_perf_sample *sample, size_t 
 	size_t words = counter_words(read_fields), first = index * words;
 	size_t id_at = first + words - 1 - !!(read_fields & SM_READ_LOST);
 	return (struct sm_counter){ sm_word(sample->counters, id_at),
-				    sm_word(sample->counters, first) };
+				    sm_word(sample->counters, first),
+				    sample->counters.data + first * sizeof(uint64_t) };
 }
 
-static struct sm_words read_branches(struct sm_cursor *cur, uint64_t branch_type)
+/* A big-endian compiler lays out bit fields from the top bit down. */
+struct sm_branch_flags sm_branch_flags_of(uint64_t word, bool swap)
+{
+	if (swap != SM_HOST_IS_BIG_ENDIAN)
+		return (struct sm_branch_flags){ word >> 63, word >> 62 & 1, word >> 61 & 1,
+						 word >> 60 & 1, (uint16_t)(word >> 44) };
+	return (struct sm_branch_flags){ word & 1, word >> 1 & 1, word >> 2 & 1, word >> 3 & 1,
+					 (uint16_t)(word >> 4) };
+}
+
+uint64_t sm_branch_flags_word(struct sm_branch_flags flags)
+{
+	const bool bits[] = { flags.mispredicted, flags.predicted, flags.in_transaction,
+			      flags.aborted };
+	uint64_t word = (uint64_t)flags.cycles << (SM_HOST_IS_BIG_ENDIAN ? 44 : 4);
+	for (unsigned i = 0; i < SM_COUNT_OF(bits); i++)
+		word |= (uint64_t)bits[i] << (SM_HOST_IS_BIG_ENDIAN ? 63 - i : i);
+	return word;
+}
+
+static struct sm_words read_branches(struct sm_cursor *cur, uint64_t branch_type,
+				     struct sm_sample_rest *rest)
 {
 	uint64_t count = sm_cursor_u64(cur);
-	optional(cur, branch_type & SM_BRANCH_HW_INDEX);
+	rest->branch_index = optional(cur, branch_type & SM_BRANCH_HW_INDEX);
 	struct sm_words branches = take_words(cur, count, SM_BRANCH_WORDS);
 	if (branch_type & SM_BRANCH_COUNTERS)
-		take_words(cur, count, 1);
+		rest->branch_counters = take_words(cur, count, 1);
 	return branches;
 }
 
@@ -102,10 +125,12 @@ static void read_stack_copy(struct sm_cursor *cur, struct sm_perf_sample *sample
 }
 
 /* Since perf 6.16, the BPF program of --off-cpu sends its own sample as the raw payload. */
-static void read_raw(struct sm_cursor *cur, struct sm_perf_sample *sample)
+static void read_raw(struct sm_cursor *cur, struct sm_perf_sample *sample,
+		     struct sm_sample_rest *rest)
 {
 	struct sm_cursor raw = { .len = sm_cursor_u32(cur), .swap = cur->swap };
 	raw.data = sm_cursor_take(cur, raw.len);
+	rest->raw = raw;
 	if (cur->failed || !sample->id.event->is_off_cpu)
 		return;
 	sample->id.fields |= SM_SAMPLE_TID | SM_SAMPLE_CALLCHAIN | SM_SAMPLE_CGROUP;
@@ -119,35 +144,37 @@ static void read_raw(struct sm_cursor *cur, struct sm_perf_sample *sample)
 	cur->failed = raw.failed;
 }
 
-static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sample)
+static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sample,
+			     struct sm_sample_rest *rest)
 {
 	const struct sm_event *event = sample->id.event;
-	uint64_t fields = event->fields, intr_abi;
+	uint64_t fields = event->fields;
 
 	if (fields & SM_SAMPLE_RAW)
-		read_raw(cur, sample);
+		read_raw(cur, sample, rest);
 	if (fields & SM_SAMPLE_BRANCH_STACK)
-		sample->branches = read_branches(cur, event->branch_type);
+		sample->branches = read_branches(cur, event->branch_type, rest);
 	if (fields & SM_SAMPLE_REGS_USER)
 		sample->regs = read_registers(cur, event->user_regs_mask, &sample->regs_abi);
 	if (fields & SM_SAMPLE_STACK_USER)
 		read_stack_copy(cur, sample);
 	sample->weight = optional(cur, fields & (SM_SAMPLE_WEIGHT | SM_SAMPLE_WEIGHT_STRUCT));
 	sample->data_source = optional(cur, fields & SM_SAMPLE_DATA_SRC);
-	optional(cur, fields & SM_SAMPLE_TRANSACTION);
+	rest->transaction = optional(cur, fields & SM_SAMPLE_TRANSACTION);
 	if (fields & SM_SAMPLE_REGS_INTR)
-		read_registers(cur, event->intr_regs_mask, &intr_abi);
-	optional(cur, fields & SM_SAMPLE_PHYS_ADDR);
+		rest->intr_regs = read_registers(cur, event->intr_regs_mask, &rest->intr_abi);
+	rest->physical_address = optional(cur, fields & SM_SAMPLE_PHYS_ADDR);
 	uint64_t cgroup = optional(cur, fields & SM_SAMPLE_CGROUP);
 	sample->cgroup = sample->cgroup ? sample->cgroup : cgroup;
 	sample->data_page_size = optional(cur, fields & SM_SAMPLE_DATA_PAGE_SIZE);
 	sample->code_page_size = optional(cur, fields & SM_SAMPLE_CODE_PAGE_SIZE);
-	if (fields & SM_SAMPLE_AUX)
-		sm_cursor_take(cur, sm_cursor_u64(cur));
+	rest->aux.len = optional(cur, fields & SM_SAMPLE_AUX);
+	rest->aux.data = sm_cursor_take(cur, rest->aux.len);
 }
 
-struct sm_error *sm_decode_sample(const struct sm_event *event, const struct sm_record *record,
-				  struct sm_perf_sample *ret)
+/* Sets only the members of `rest` that the sample has. */
+static struct sm_error *decode(const struct sm_event *event, const struct sm_record *record,
+			       struct sm_perf_sample *ret, struct sm_sample_rest *rest)
 {
 	static const struct sm_perf_sample empty; /* copied faster than it is zeroed */
 	struct sm_cursor cur = sm_record_body(record);
@@ -157,23 +184,43 @@ struct sm_error *sm_decode_sample(const struct sm_event *event, const struct sm_
 	ret->id.event = event;
 	ret->id.fields = fields;
 	ret->mode = sm_record_mode(record);
-	optional(&cur, fields & SM_SAMPLE_IDENTIFIER);
+	ret->id.event_id = optional(&cur, fields & SM_SAMPLE_IDENTIFIER);
 	ret->ip = optional(&cur, fields & SM_SAMPLE_IP);
 	read_thread_and_time(&cur, &ret->id);
 	ret->data_address = optional(&cur, fields & SM_SAMPLE_ADDR);
 	read_ids_and_cpu(&cur, &ret->id);
 	ret->period = optional(&cur, fields & SM_SAMPLE_PERIOD);
-	if (fields & SM_SAMPLE_READ)
+	if (fields & SM_SAMPLE_READ) {
+		size_t start = cur.pos;
 		ret->counters = read_counters(&cur, event->read_fields);
+		rest->reading = (struct sm_words){ cur.data + start,
+						   (uint32_t)((cur.pos - start) / sizeof(uint64_t)),
+						   cur.swap };
+	}
 	if (fields & SM_SAMPLE_CALLCHAIN)
 		ret->chain = take_words(&cur, sm_cursor_u64(&cur), 1);
 	if (fields & LATE_FIELDS)
-		read_late_fields(&cur, ret);
+		read_late_fields(&cur, ret, rest);
 	if (event->is_off_cpu && ret->id.time >= SM_OFF_CPU_FIRST_TIME) {
 		ret->id.time = 0;
 		ret->id.fields &= ~(uint64_t)(SM_SAMPLE_TIME | SM_SAMPLE_CPU);
 	}
 	return sm_record_check(record, &cur, "SAMPLE");
+}
+
+struct sm_error *sm_decode_sample(const struct sm_event *event, const struct sm_record *record,
+				  struct sm_perf_sample *ret)
+{
+	struct sm_sample_rest unused;
+	return decode(event, record, ret, &unused);
+}
+
+struct sm_error *sm_decode_whole_sample(const struct sm_event *event,
+					const struct sm_record *record,
+					struct sm_perf_sample *sample, struct sm_sample_rest *rest)
+{
+	*rest = (struct sm_sample_rest){ 0 };
+	return decode(event, record, sample, rest);
 }
 
 struct sm_sample_id sm_decode_sample_id(const struct sm_events *events,
@@ -190,6 +237,8 @@ struct sm_sample_id sm_decode_sample_id(const struct sm_events *events,
 	id.fields = id.event->fields & ID_FIELDS;
 	read_thread_and_time(&cur, &id);
 	read_ids_and_cpu(&cur, &id);
+	if (id.fields & SM_SAMPLE_IDENTIFIER)
+		id.event_id = sm_cursor_u64(&cur);
 	return id;
 }
 

@@ -190,7 +190,8 @@ struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 	for (size_t scanned = 0; scanned < STEP_SIZE && !scanner->done;) {
 		struct sm_record record;
 		struct sm_source *home;
-		SM_TRY(stream->next(stream, &home, &record));
+		SM_TRY(scanner->joiner ? sm_joiner_next(scanner->joiner, stream, &home, &record)
+				       : stream->next(stream, &home, &record));
 		if (!record.data) {
 			scanner->done = true;
 			SM_TRY(close_block(scanner));

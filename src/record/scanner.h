@@ -10,7 +10,7 @@
 #pragma once
 
 #include "record/block.h"
-#include "record/stream.h"
+#include "record/joiner.h"
 
 /* A copy of a record for which sm_record_is_change() holds. */
 struct sm_change {
@@ -25,6 +25,7 @@ struct sm_changes {
 struct sm_scanner {
 	struct sm_stream *stream;
 	const struct sm_callbacks *callbacks;
+	struct sm_joiner *joiner; /* optional; to be set before the first step */
 
 	/* Results, which the caller takes from between steps. */
 	SM_VEC(struct sm_block) blocks; /* in file order */

@@ -117,6 +117,28 @@ struct sm_error *sm_simpleperf_read_files(struct sm_simpleperf *self, bool is_pr
 	return NULL;
 }
 
+struct sm_error *sm_simpleperf_copy_files(struct sm_cursor feature, bool is_protobuf,
+					  bool (*is_wanted)(const struct sm_recorded_file *),
+					  struct sm_bytes *ret)
+{
+	while (sm_cursor_left(&feature)) {
+		struct sm_cursor entry = feature;
+		if (!sm_cursor_take(&feature, sm_cursor_u32(&feature)))
+			break;
+		size_t start = entry.pos;
+		entry.len = feature.pos;
+		struct sm_simpleperf *one = calloc(1, sizeof(*one));
+		SM_TRY_ALLOC(one);
+		struct sm_error *err = sm_simpleperf_read_files(one, is_protobuf, &entry);
+		bool keeps = !entry.failed && one->files.count && is_wanted(one->files.items);
+		sm_simpleperf_free(one);
+		SM_TRY(err);
+		SM_TRY_ALLOC(!keeps ||
+			     sm_vec_append(ret, feature.data + start, feature.pos - start));
+	}
+	return NULL;
+}
+
 const struct sm_recorded_file *sm_simpleperf_file(const struct sm_simpleperf *self,
 						  const char *path)
 {

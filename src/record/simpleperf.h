@@ -48,6 +48,11 @@ void sm_simpleperf_free(struct sm_simpleperf *simpleperf);
 struct sm_error *sm_simpleperf_read_files(struct sm_simpleperf *simpleperf, bool is_protobuf,
 					  struct sm_cursor *cur);
 
+/* Copies some entries of such a feature. */
+struct sm_error *sm_simpleperf_copy_files(struct sm_cursor feature, bool is_protobuf,
+					  bool (*is_wanted)(const struct sm_recorded_file *),
+					  struct sm_bytes *ret);
+
 void sm_recorded_file_sort(struct sm_recorded_file *file);
 
 /* These give NULL for what is absent, also if their first argument is NULL. */

@@ -46,8 +46,7 @@ static int compare_keys(const void *left, const void *right)
 /* The kernel comes first, because it tends to take the longest. */
 static uint64_t source_of(const struct symbolizer *self, uint32_t file)
 {
-	enum sm_file_kind kind = self->profile->files.items[file].key.kind;
-	if (kind == SM_FILE_KERNEL || kind == SM_FILE_MODULE || kind == SM_FILE_KERNEL_SYMBOL)
+	if (sm_kind_is_kernel(self->profile->files.items[file].key.kind))
 		return 0;
 	uint32_t binary = self->binaries->by_file.items[file];
 	return binary ? binary : UINT64_C(1) << 32 | file;

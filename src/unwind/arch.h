@@ -35,9 +35,9 @@ struct sm_arch {
 	/* Optional. Whether this return address is known to lie in a thread's first function. */
 	bool (*ends_thread)(const struct sm_code *code);
 	/* Optional. The rule in a PLT, if it is not the one at a function's first instruction. */
-	void (*adjust_for_stub)(const struct sm_code *code, struct sm_draft *draft);
+	void (*adjust_for_stub)(const struct sm_code *code, struct sm_rule_draft *draft);
 	/* Adjusts that same rule to an instruction of a prologue or epilogue. False for others. */
-	bool (*adjust_for_edge)(const struct sm_code *code, struct sm_draft *draft);
+	bool (*adjust_for_edge)(const struct sm_code *code, struct sm_rule_draft *draft);
 	/* With `fp`. Whether an instruction that points it at a new frame starts at `offset`. */
 	bool (*sets_frame_pointer)(const struct sm_code *code, ptrdiff_t offset);
 };
@@ -45,8 +45,8 @@ struct sm_arch {
 extern const struct sm_arch sm_arch_x86_64, sm_arch_i386, sm_arch_aarch64, sm_arch_arm;
 
 /* Starts the rule that holds at a function's first instruction. */
-void sm_draft_entry(const struct sm_arch *arch, struct sm_draft *ret);
+void sm_rule_draft_entry(const struct sm_arch *arch, struct sm_rule_draft *ret);
 
 /* False unless this is a signal trampoline, in which only an interrupted thread can be midway. */
-bool sm_draft_signal(const struct sm_arch *arch, const struct sm_code *code, bool interrupted,
-		     struct sm_draft *ret);
+bool sm_rule_draft_signal(const struct sm_arch *arch, const struct sm_code *code, bool interrupted,
+			  struct sm_rule_draft *ret);

@@ -24,7 +24,7 @@ static bool follows_call(const struct sm_code *code, bool thumb, int32_t *callee
 }
 
 /* Only the PLT's header touches the stack, and its first `br` ends it. */
-static void adjust_for_stub(const struct sm_code *code, struct sm_draft *draft)
+static void adjust_for_stub(const struct sm_code *code, struct sm_rule_draft *draft)
 {
 	for (int offset = -4; offset >= -16; offset -= 4) {
 		uint32_t instruction = sm_code_read(code, offset, 4);
@@ -35,7 +35,7 @@ static void adjust_for_stub(const struct sm_code *code, struct sm_draft *draft)
 	}
 }
 
-static bool adjust_for_edge(const struct sm_code *code, struct sm_draft *draft)
+static bool adjust_for_edge(const struct sm_code *code, struct sm_rule_draft *draft)
 {
 	(void)draft;
 	uint32_t instruction = sm_code_read(code, 0, 4);

@@ -57,28 +57,28 @@ static bool ends_thread(const struct sm_code *code)
 }
 
 /* The PLT's header starts with `push {lr}`, and has three more instructions. */
-static void adjust_for_stub(const struct sm_code *code, struct sm_draft *draft)
+static void adjust_for_stub(const struct sm_code *code, struct sm_rule_draft *draft)
 {
 	for (int offset = -4; offset >= -12; offset -= 4) {
 		if (sm_code_read(code, offset, 4) == 0xe52de004) {
 			draft->rule.cfa.offset = 4;
-			sm_draft_save(draft, LR, -4);
+			sm_rule_draft_save(draft, LR, -4);
 		}
 	}
 }
 
 /* For a `pop` that returns. The word that goes to PC is the saved LR. */
-static bool adjust_for_pop(uint32_t others, struct sm_draft *draft)
+static bool adjust_for_pop(uint32_t others, struct sm_rule_draft *draft)
 {
 	int32_t offset = -4 * (__builtin_popcount(others) + 1);
 	draft->rule.cfa.offset = -offset;
 	for (; others; others &= others - 1, offset += 4)
-		sm_draft_save(draft, __builtin_ctz(others), offset);
-	sm_draft_save(draft, LR, offset);
+		sm_rule_draft_save(draft, __builtin_ctz(others), offset);
+	sm_rule_draft_save(draft, LR, offset);
 	return true;
 }
 
-static bool adjust_for_edge(const struct sm_code *code, struct sm_draft *draft)
+static bool adjust_for_edge(const struct sm_code *code, struct sm_rule_draft *draft)
 {
 	uint32_t arm = code->address % 4 ? 0 : sm_code_read(code, 0, 4);
 	uint32_t first = sm_code_read(code, 0, 2), second = sm_code_read(code, 2, 2);

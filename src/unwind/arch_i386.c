@@ -29,7 +29,7 @@ static bool is_pc_thunk(const struct sm_code *code)
 	return (sm_code_read(code, 0, 4) & 0xffffc7ff) == 0xc324048b;
 }
 
-static bool adjust_for_edge(const struct sm_code *code, struct sm_draft *draft)
+static bool adjust_for_edge(const struct sm_code *code, struct sm_rule_draft *draft)
 {
 	if (!sm_code_is(code, -1, "\x55") || !sets_frame_pointer(code, 0))
 		return sm_x86_is_at_edge(code) || is_pc_thunk(code);

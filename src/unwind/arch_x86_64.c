@@ -35,7 +35,7 @@ static bool sets_frame_pointer(const struct sm_code *code, ptrdiff_t offset)
 	       sm_code_is(code, offset, "\x48\x8d\xac\x24");
 }
 
-static bool adjust_for_edge(const struct sm_code *code, struct sm_draft *draft)
+static bool adjust_for_edge(const struct sm_code *code, struct sm_rule_draft *draft)
 {
 	if (!sm_code_is(code, -1, "\x55") || !sets_frame_pointer(code, 0))
 		return sm_x86_is_at_edge(code);

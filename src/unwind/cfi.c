@@ -90,7 +90,7 @@ static bool goes_without_saying(const struct sm_arch *arch, const struct sm_rule
 static struct sm_error *compile(Dwarf_Frame *frame, const struct sm_arch *arch,
 				struct sm_strings *pool, const struct sm_rule **ret)
 {
-	struct sm_draft draft;
+	struct sm_rule_draft draft;
 	Dwarf_Op *ops, room[3];
 	size_t count;
 	bool is_signal;
@@ -98,7 +98,7 @@ static struct sm_error *compile(Dwarf_Frame *frame, const struct sm_arch *arch,
 	if (return_register < 0 || return_register > arch->pc ||
 	    dwarf_frame_cfa(frame, &ops, &count))
 		return NULL;
-	sm_draft_start(&draft, 0, 0, return_register);
+	sm_rule_draft_start(&draft, 0, 0, return_register);
 	draft.rule.is_signal = is_signal;
 	SM_TRY(compile_recipe(ops, count, false, pool, &draft.rule.cfa));
 
@@ -114,7 +114,7 @@ static struct sm_error *compile(Dwarf_Frame *frame, const struct sm_arch *arch,
 		struct sm_recipe recipe = { .target = (uint8_t)number };
 		SM_TRY(compile_recipe(ops, count, true, pool, &recipe));
 		if (!goes_without_saying(arch, &draft.rule, &recipe))
-			sm_draft_set(&draft, recipe);
+			sm_rule_draft_set(&draft, recipe);
 	}
 	return sm_rule_intern(pool, &draft, ret);
 }

@@ -91,10 +91,10 @@ static uint32_t next_byte(struct opcodes *opcodes)
 	return opcodes->word >> 8 * --opcodes->bytes_left & 0xff;
 }
 
-static bool pop(struct sm_draft *draft, uint32_t registers)
+static bool pop(struct sm_rule_draft *draft, uint32_t registers)
 {
 	for (uint32_t left = registers; left; left &= left - 1) {
-		sm_draft_save(draft, __builtin_ctz(left), draft->rule.cfa.offset);
+		sm_rule_draft_save(draft, __builtin_ctz(left), draft->rule.cfa.offset);
 		draft->rule.cfa.offset += 4;
 	}
 	/* Only the kernel's signal frames hold a program counter. */
@@ -105,14 +105,14 @@ static bool pop(struct sm_draft *draft, uint32_t registers)
 	return registers;
 }
 
-static bool skip(struct sm_draft *draft, int64_t size)
+static bool skip(struct sm_rule_draft *draft, int64_t size)
 {
 	int64_t offset = draft->rule.cfa.offset + size;
 	draft->rule.cfa.offset = (int32_t)offset;
 	return llabs(offset) < LARGEST_FRAME;
 }
 
-static bool skip_many(struct sm_draft *draft, struct opcodes *opcodes)
+static bool skip_many(struct sm_rule_draft *draft, struct opcodes *opcodes)
 {
 	int64_t words = 0;
 	for (int shift = 0; shift < 28; shift += 7) {
@@ -125,7 +125,7 @@ static bool skip_many(struct sm_draft *draft, struct opcodes *opcodes)
 }
 
 /* The CFA stands for the ABI's virtual stack pointer, and registers are saved from its base. */
-static bool execute(struct sm_draft *draft, uint32_t opcode, struct opcodes *opcodes)
+static bool execute(struct sm_rule_draft *draft, uint32_t opcode, struct opcodes *opcodes)
 {
 	uint32_t operand;
 	switch (opcode) {
@@ -166,13 +166,14 @@ static bool execute(struct sm_draft *draft, uint32_t opcode, struct opcodes *opc
 	}
 }
 
-bool sm_draft_from_exidx(const struct sm_elf *file, uint64_t address, struct sm_draft *ret)
+bool sm_rule_draft_from_exidx(const struct sm_elf *file, uint64_t address,
+			      struct sm_rule_draft *ret)
 {
 	struct opcodes opcodes;
 	uint64_t entry = file && file->header.e_machine == EM_ARM ? find_entry(file, address) : 0;
 	if (!entry || !open_entry(file, entry, &opcodes))
 		return false;
-	sm_draft_start(ret, SP, 0, LR);
+	sm_rule_draft_start(ret, SP, 0, LR);
 	for (uint32_t opcode; (opcode = next_byte(&opcodes)) != FINISH;)
 		if (!execute(ret, opcode, &opcodes))
 			return false;

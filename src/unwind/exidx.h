@@ -7,4 +7,5 @@
 #include "unwind/arch.h"
 
 /* False if the tables have no rule for the address. `file` may be NULL. */
-bool sm_draft_from_exidx(const struct sm_elf *file, uint64_t address, struct sm_draft *ret);
+bool sm_rule_draft_from_exidx(const struct sm_elf *file, uint64_t address,
+			      struct sm_rule_draft *ret);

@@ -106,7 +106,7 @@ static uint16_t measure_frameless(const struct sm_arch *arch, const struct sm_co
 }
 
 static struct sm_error *adopt(struct sm_module *module, enum sm_site_kind kind,
-			      struct sm_draft *draft, struct sm_site *site)
+			      struct sm_rule_draft *draft, struct sm_site *site)
 {
 	site->kind = kind;
 	return sm_rule_intern(&module->rules, draft, &site->rule);
@@ -118,14 +118,14 @@ static struct sm_error *consult_code(struct sm_module *module, const struct sm_a
 				     struct sm_site *site)
 {
 	bool interrupted = inside == code->address, is_entry;
-	struct sm_draft from_tables, at_edge;
-	bool in_tables = sm_draft_from_exidx(module->binary->code, inside, &from_tables);
+	struct sm_rule_draft from_tables, at_edge;
+	bool in_tables = sm_rule_draft_from_exidx(module->binary->code, inside, &from_tables);
 	SM_TRY(is_entry_code(module, arch, inside, &is_entry));
 	if (is_entry && !in_tables) {
 		site->kind = SM_SITE_ROOT;
 		return NULL;
 	}
-	sm_draft_entry(arch, &at_edge);
+	sm_rule_draft_entry(arch, &at_edge);
 	if (interrupted && (inside == module->init || inside == module->fini ||
 			    arch->adjust_for_edge(code, &at_edge)))
 		return adopt(module, SM_SITE_LIKELY, &at_edge, site);
@@ -141,10 +141,10 @@ static struct sm_error *describe(struct sm_module *module, const struct sm_arch 
 {
 	bool thumb = arch->has_thumb_bit && key.address & 1;
 	struct sm_code code = sm_code_at(module->binary->code, key.address - thumb);
-	struct sm_draft draft;
+	struct sm_rule_draft draft;
 
 	/* These come first: no call precedes them, so the byte before is another function's. */
-	if (sm_draft_signal(arch, &code, key.interrupted, &draft))
+	if (sm_rule_draft_signal(arch, &code, key.interrupted, &draft))
 		return adopt(module, SM_SITE_EXACT, &draft, site);
 	if (!key.interrupted && arch->ends_thread && arch->ends_thread(&code)) {
 		site->kind = SM_SITE_ROOT;
@@ -152,7 +152,7 @@ static struct sm_error *describe(struct sm_module *module, const struct sm_arch 
 	}
 	/* Most linkers write no rules for their stubs. */
 	if (key.interrupted && is_stub(module, code.address)) {
-		sm_draft_entry(arch, &draft);
+		sm_rule_draft_entry(arch, &draft);
 		if (arch->adjust_for_stub)
 			arch->adjust_for_stub(&code, &draft);
 		return adopt(module, SM_SITE_STUB, &draft, site);

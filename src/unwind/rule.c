@@ -1,13 +1,14 @@
 #include "unwind/rule.h"
 
-void sm_draft_start(struct sm_draft *draft, unsigned base, int32_t offset, unsigned return_register)
+void sm_rule_draft_start(struct sm_rule_draft *draft, unsigned base, int32_t offset,
+			 unsigned return_register)
 {
 	memset(&draft->rule, 0, sizeof(draft->rule)); /* the padding too, which is interned */
 	draft->rule.cfa = (struct sm_recipe){ SM_REGISTER_PLUS, .base = base, .offset = offset };
 	draft->rule.return_register = return_register;
 }
 
-void sm_draft_set(struct sm_draft *draft, struct sm_recipe recipe)
+void sm_rule_draft_set(struct sm_rule_draft *draft, struct sm_recipe recipe)
 {
 	size_t i = 0;
 	while (i < draft->rule.saved_count && draft->saved[i].target != recipe.target)
@@ -25,7 +26,7 @@ static struct sm_error *intern(struct sm_strings *pool, const void *bytes, size_
 	return NULL;
 }
 
-struct sm_error *sm_rule_intern(struct sm_strings *pool, struct sm_draft *draft,
+struct sm_error *sm_rule_intern(struct sm_strings *pool, struct sm_rule_draft *draft,
 				const struct sm_rule **ret)
 {
 	struct sm_rule *rule = &draft->rule;

@@ -42,25 +42,26 @@ struct sm_rule {
 };
 
 /* A rule in the making. */
-struct sm_draft {
+struct sm_rule_draft {
 	struct sm_rule rule;
 	struct sm_recipe saved[SM_REGISTER_COUNT];
 };
 
 /* Starts with the CFA at register `base` plus `offset`. */
-void sm_draft_start(struct sm_draft *draft, unsigned base, int32_t offset,
-		    unsigned return_register);
+void sm_rule_draft_start(struct sm_rule_draft *draft, unsigned base, int32_t offset,
+			 unsigned return_register);
 
 /* Says where register `target` is, in place of anything said before. */
-void sm_draft_set(struct sm_draft *draft, struct sm_recipe recipe);
+void sm_rule_draft_set(struct sm_rule_draft *draft, struct sm_recipe recipe);
 
-static inline void sm_draft_save(struct sm_draft *draft, unsigned target, int32_t from_cfa)
+static inline void sm_rule_draft_save(struct sm_rule_draft *draft, unsigned target,
+				      int32_t from_cfa)
 {
-	sm_draft_set(draft, (struct sm_recipe){ SM_AT_CFA, target, .offset = from_cfa });
+	sm_rule_draft_set(draft, (struct sm_recipe){ SM_AT_CFA, target, .offset = from_cfa });
 }
 
 /* A binary has thousands of ranges but few different rules, so `pool` keeps one copy of each. */
-struct sm_error *sm_rule_intern(struct sm_strings *pool, struct sm_draft *draft,
+struct sm_error *sm_rule_intern(struct sm_strings *pool, struct sm_rule_draft *draft,
 				const struct sm_rule **ret);
 struct sm_error *sm_operations_intern(struct sm_strings *pool,
 				      const struct sm_operation *operations, size_t count,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.lines import LEAF, SOURCES, Chains, build_id, by_build_id, frame, functions, move
+from support.lines import LEAF, SOURCES, Chains, build_id, by_build_id, frame, functions, link_kernel, move
 from support.recording import KERNEL_PID, KERNEL_START, OSRELEASE, Recording
 from support.tools import stackmill, tool
 
@@ -22,13 +22,6 @@ def new_recording(**kernel):
     recording.describe(OSRELEASE, RELEASE)
     recording.kernel(LOADED_AT, **kernel)
     return recording
-
-
-def link_kernel(output="vmlinux", optimize="-O2"):
-    Path("kernel.ld").write_text(f"SECTIONS {{ .text {KERNEL_START:#x} : {{ _text = .; . += 64; *(.text*) }} }}")
-    tool("gcc", "-g", optimize, "-fno-pic", "-mcmodel=kernel", "-nostdlib", "-static", "-Wl,--build-id,-Tkernel.ld",
-         SOURCES / "kernel.c", "-o", output)
-    return output
 
 
 def sample_kernel(**kernel):

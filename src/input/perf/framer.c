@@ -41,6 +41,7 @@ void sm_framer_free(struct sm_framer *framer)
 {
 	free(framer->stored.data);
 	free(framer->unpacked.data);
+	sm_vec_free(&framer->tracing_data);
 	ZSTD_freeDStream(framer->zstd);
 }
 
@@ -93,8 +94,29 @@ static struct sm_error *end_of_data(struct sm_framer *framer, struct sm_record *
 		"the data is damaged or was cut while being read: a record runs past its end");
 }
 
+/* perf cannot read a rewritten recording of tracepoints without their formats. */
+static struct sm_error *keep_tracing_data(struct sm_framer *framer, uint64_t size)
+{
+	struct sm_window *window = &framer->stored;
+	framer->tracing_data.count = 0;
+	while (size) {
+		if (!available(window))
+			SM_TRY(refill(framer));
+		size_t piece = SM_MIN(size, available(window));
+		if (!piece)
+			break;
+		SM_TRY_ALLOC(sm_vec_append(&framer->tracing_data, window->data + window->position,
+					   piece));
+		window->position += piece;
+		framer->offset += piece;
+		size -= piece;
+	}
+	framer->cut |= size != 0;
+	return NULL;
+}
+
 /* Two kinds of record are followed by bytes that their size leaves out. */
-static struct sm_error *skip_payload(struct sm_framer *framer, const struct sm_record *record)
+static struct sm_error *skip_payload(struct sm_framer *framer, struct sm_record *record)
 {
 	struct sm_cursor body = sm_record_body(record);
 	uint64_t size = 0;
@@ -105,6 +127,11 @@ static struct sm_error *skip_payload(struct sm_framer *framer, const struct sm_r
 			&body); /* a larger one is simpleperf's, with its data inside */
 	SM_TRY(sm_record_check(record, &body,
 			       record->type == SM_RECORD_AUXTRACE ? "AUXTRACE" : "TRACING_DATA"));
+
+	if (record->type == SM_RECORD_TRACING_DATA && size && framer->layout.end == UINT64_MAX) {
+		record->data = memcpy(framer->tracing_record, record->data, record->size);
+		return keep_tracing_data(framer, size);
+	}
 
 	framer->offset = sm_saturating_add(framer->offset, size);
 	if (framer->offset > framer->layout.end)

@@ -1,6 +1,7 @@
 /* Cutting the data of one file into records, with compressed ones unpacked in their place. */
 #pragma once
 
+#include "base/vec.h"
 #include "input/perf/header.h"
 #include <zstd.h>
 
@@ -24,6 +25,9 @@ struct sm_framer {
 	uint64_t packed_offset;
 	bool unpacking;
 	struct sm_window unpacked;
+
+	struct sm_bytes tracing_data; /* of pipe mode, for the caller to take */
+	uint8_t tracing_record[16];   /* which came before that, and has left the window */
 };
 
 /* `framer` is zeroed or was used before. `source` is borrowed. */

@@ -11,7 +11,6 @@ enum {
 	SECTION_SIZE = 16,
 	TYPE_NAME_SIZE = 72,
 	FEATURE_WORDS = SM_FEATURE_COUNT / 64,
-	FEATURE_HOSTNAME = 3,
 };
 
 struct section {
@@ -104,8 +103,8 @@ static void read_feature_map(struct sm_cursor *header, uint64_t *ret)
 	for (size_t i = 0; i < FEATURE_WORDS; i++)
 		ret[i] = sm_cursor_u64(header);
 	bool big_endian = header->swap != SM_HOST_IS_BIG_ENDIAN;
-	if (big_endian && !(ret[0] >> FEATURE_HOSTNAME & 1) &&
-	    ret[0] >> (32 + FEATURE_HOSTNAME) & 1)
+	if (big_endian && !(ret[0] >> SM_FEATURE_HOSTNAME & 1) &&
+	    ret[0] >> (32 + SM_FEATURE_HOSTNAME) & 1)
 		for (size_t i = 0; i < FEATURE_WORDS; i++)
 			ret[i] = ret[i] << 32 | ret[i] >> 32;
 }

@@ -71,12 +71,28 @@ static struct sm_error *join_slice(struct perf_stream *self, struct sm_source **
 				 "the slices of a split record do not add up to its size");
 }
 
+static struct sm_error *take_tracing_data(struct perf_stream *self)
+{
+	struct sm_bytes *data = &self->framer.tracing_data;
+	struct sm_recording *recording = &self->stream.recording;
+	if (!data->count)
+		return NULL;
+	const uint8_t *copy = sm_arena_copy(&recording->arena, data->items, data->count);
+	SM_TRY_ALLOC(copy);
+	recording->features[SM_FEATURE_TRACING_DATA] =
+		(struct sm_cursor){ copy, .len = data->count, .swap = recording->swap };
+	sm_vec_free(data);
+	return NULL;
+}
+
 static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 			     struct sm_record *ret)
 {
 	struct perf_stream *self = (struct perf_stream *)stream;
 	for (;;) {
 		SM_TRY(sm_framer_next(&self->framer, home, ret));
+		if (sm_unlikely(ret->data && ret->type == SM_RECORD_TRACING_DATA))
+			return take_tracing_data(self);
 		if (sm_likely(ret->data))
 			return ret->type == SM_RECORD_SPLIT || ret->type == SM_RECORD_SPLIT_END
 				       ? join_slice(self, home, ret)

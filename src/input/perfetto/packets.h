@@ -3,7 +3,7 @@
 
 #include "base/decompress.h"
 #include "base/vec.h"
-#include "input/perfetto/wire.h"
+#include "base/wire.h"
 
 /* The fields of a packet that matter to a profile. */
 enum sm_packet_field {

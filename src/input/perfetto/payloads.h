@@ -1,8 +1,8 @@
 /* The handlers of what a packet can carry. Each takes the message that its name says. */
 #pragma once
 
+#include "base/wire.h"
 #include "input/perfetto/sequence.h"
-#include "input/perfetto/wire.h"
 
 /* The packet at hand. */
 struct sm_packet {

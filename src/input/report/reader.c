@@ -159,7 +159,7 @@ static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 static void progress(const struct sm_stream *stream, uint64_t *done, uint64_t *total)
 {
 	const struct report_stream *self = (const struct report_stream *)stream;
-	sm_source_progress(self->source, self->records.offset, done, total);
+	sm_source_progress(self->source, self->records.input.offset, done, total);
 }
 
 static void close_stream(struct sm_stream *stream)

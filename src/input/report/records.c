@@ -9,7 +9,6 @@ enum {
 	MAGIC_SIZE = sizeof(magic) - 1,
 	VERSION = 1,
 	LAST_FIELD_OF_2016 = 4,
-	READ_SIZE = 256 << 10,
 	LARGEST_RECORD = 256 << 20,
 };
 
@@ -42,7 +41,7 @@ bool sm_report_recognizes(const struct sm_source *source)
 
 struct sm_error *sm_report_records_start(struct sm_source *source, struct sm_report_records *ret)
 {
-	*ret = (struct sm_report_records){ .source = source,
+	*ret = (struct sm_report_records){ .input.source = source,
 					   .has_magic = has_magic(source),
 					   .number = 1 };
 	if (!sm_report_recognizes(source))
@@ -55,7 +54,7 @@ struct sm_error *sm_report_records_start(struct sm_source *source, struct sm_rep
 	struct sm_cursor head = { source->head, MAGIC_SIZE, source->head_size,
 				  SM_HOST_IS_BIG_ENDIAN, false };
 	uint16_t version = sm_cursor_u16(&head);
-	ret->offset = ret->window_offset = head.pos;
+	ret->input.offset = head.pos;
 	if (version != VERSION)
 		return sm_error_bad_data(source->name, MAGIC_SIZE,
 					 "its version is %u, and only %d is known", version,
@@ -67,34 +66,13 @@ void sm_report_records_free(struct sm_report_records *records)
 {
 	sm_vec_free(&records->symbol_counts);
 	sm_table_free(&records->uses);
-	sm_vec_free(&records->window);
+	sm_buffered_free(&records->input);
 	sm_unpacker_free(&records->unpacker);
 }
 
-/* Gives NULL if the input ends first. Memory grows only as bytes arrive. */
-static struct sm_error *take(struct sm_report_records *self, size_t size, const uint8_t **ret)
-{
-	struct sm_bytes *window = &self->window;
-	*ret = NULL;
-	while (self->offset + size > self->window_offset + window->count) {
-		size_t got;
-		sm_vec_drop_front(window, self->offset - self->window_offset);
-		self->window_offset = self->offset;
-		SM_TRY_ALLOC(sm_vec_reserve(window, READ_SIZE));
-		SM_TRY(sm_source_read(self->source, self->offset + window->count,
-				      window->items + window->count, READ_SIZE, &got));
-		if (!got)
-			return NULL;
-		window->count += got;
-	}
-	*ret = window->items + (self->offset - self->window_offset);
-	self->offset += size;
-	return NULL;
-}
-
-#define bad_record(self, number, offset, format, ...)                                         \
-	sm_error_bad_data((self)->source->name, offset, "record %" PRIu64 " " format, number, \
-			  ##__VA_ARGS__)
+#define bad_record(self, number, offset, format, ...)                                       \
+	sm_error_bad_data((self)->input.source->name, offset, "record %" PRIu64 " " format, \
+			  number, ##__VA_ARGS__)
 
 static struct sm_error *note_uses(struct sm_report_records *self, const Sm__Report__Sample *sample)
 {
@@ -149,8 +127,8 @@ struct sm_error *sm_report_records_next(struct sm_report_records *self,
 {
 	const uint8_t *bytes;
 	*ret = NULL;
-	self->record_offset = self->offset;
-	SM_TRY(take(self, sizeof(uint32_t), &bytes));
+	self->record_offset = self->input.offset;
+	SM_TRY(sm_buffered_take(&self->input, sizeof(uint32_t), &bytes));
 	uint32_t size = bytes ? sm_load_u32(bytes, SM_HOST_IS_BIG_ENDIAN) : 0;
 	if (bytes && !size)
 		return check_uses(self);
@@ -158,7 +136,7 @@ struct sm_error *sm_report_records_next(struct sm_report_records *self,
 		return bad_record(self, self->number, self->record_offset,
 				  "gives its size as %" PRIu32 " bytes", size);
 	if (bytes)
-		SM_TRY(take(self, size, &bytes));
+		SM_TRY(sm_buffered_take(&self->input, size, &bytes));
 	if (!bytes) {
 		self->was_cut = true;
 		return self->may_be_cut

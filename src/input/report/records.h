@@ -1,7 +1,7 @@
 /* Reading and checking the stream that `report-sample --protobuf` writes, also in its 2016 form. */
 #pragma once
 
-#include "base/source.h"
+#include "base/buffered.h"
 #include "base/table.h"
 #include "base/unpack.h"
 #include "record/report.pb-c.h"
@@ -15,16 +15,14 @@ struct sm_report_use {
 };
 
 struct sm_report_records {
-	struct sm_source *source;
+	struct sm_buffered input;
 	bool has_magic;
 	bool may_be_cut,
 		was_cut; /* if the first is set, a missing end sets the second and is no error */
-	uint64_t offset, number;     /* of the next record, from 1 */
+	uint64_t number; /* of the next record, from 1 */
 	uint64_t record_offset;	     /* of the latest */
 	struct sm_ids symbol_counts; /* by file */
 	SM_TABLE(struct sm_report_use) uses;
-	struct sm_bytes window;
-	uint64_t window_offset;
 	struct sm_unpacker unpacker;
 };
 

@@ -5,7 +5,7 @@ import shutil
 import struct
 from pathlib import Path
 
-from .recording import Recording
+from .recording import KERNEL_START, Recording
 from .tools import PROGRAMS, pprof, tool
 
 SOURCES = PROGRAMS / "lines"
@@ -115,3 +115,10 @@ class Chains(set):
 def claim_size(path, name, size):
     """Changes the size that a compressed section of a 64-bit file says it expands to."""
     overwrite(path, section(path, name).start + 8, struct.pack("<Q", size))
+
+
+def link_kernel(output="vmlinux", optimize="-O2"):
+    Path("kernel.ld").write_text(f"SECTIONS {{ .text {KERNEL_START:#x} : {{ _text = .; . += 64; *(.text*) }} }}")
+    tool("gcc", "-g", optimize, "-fno-pic", "-mcmodel=kernel", "-nostdlib", "-static", "-Wl,--build-id,-Tkernel.ld",
+         SOURCES / "kernel.c", "-o", output)
+    return output

@@ -1,6 +1,6 @@
 /*
- * Stepping through protobuf fields without decoding them. Most of a trace is of no use to a
- * profile, and protobuf-c would copy every field that it does not know.
+ * Stepping through protobuf fields without decoding them. Protobuf-c needs a whole message
+ * in memory, and copies every field that it does not know.
  */
 #pragma once
 

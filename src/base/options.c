@@ -1,4 +1,4 @@
-#include "pipeline/options.h"
+#include "base/options.h"
 
 struct sm_error *sm_copy_options(const char *name, const void *given, size_t size, void *ret)
 {
@@ -15,6 +15,23 @@ struct sm_error *sm_copy_options(const char *name, const void *given, size_t siz
 					      name, sm_version());
 	memcpy(ret, given, SM_MIN(size, given_size));
 	return NULL;
+}
+
+struct sm_error *sm_check_result(const char *name, const void *ret)
+{
+	return ret && *(const size_t *)ret < sizeof(size_t)
+		       ? sm_error_usage("the size of struct %s is not set", name)
+		       : NULL;
+}
+
+void sm_give_result(const void *result, size_t size, void *ret)
+{
+	if (!ret)
+		return;
+	size_t room = *(size_t *)ret;
+	memset(ret, 0, room);
+	memcpy(ret, result, SM_MIN(size, room));
+	*(size_t *)ret = room;
 }
 
 const char *sm_version(void)

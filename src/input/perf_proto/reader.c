@@ -1,0 +1,184 @@
+#include "input/perf_proto/reader.h"
+
+#include "base/buffered.h"
+#include "base/report.h"
+#include "base/unpack.h"
+#include "base/wire.h"
+#include "input/perf_proto/metadata.h"
+#include "record/encode.h"
+#include <inttypes.h>
+
+enum {
+	FIELD_FILE_ATTR = 1,
+	FIELD_EVENT = 2,
+	LARGEST_FIELD = 256 << 20,
+	RECORDS_PER_ROUND = 4096,
+};
+
+struct proto_stream {
+	struct sm_stream stream;
+	struct sm_buffered input;
+	struct sm_unpacker unpacker;
+	struct sm_retelling retelling;
+	bool was_cut;
+	unsigned since_round;
+};
+
+/* A Perfetto trace starts with the same field, but its packets are not made like this. */
+bool sm_perf_proto_recognizes(const struct sm_source *source)
+{
+	struct sm_cursor head = { source->head, .len = source->head_size };
+	struct sm_field field, inner;
+	if (!sm_field_head(&head, &field) || field.number != FIELD_FILE_ATTR || !field.size)
+		return false;
+	bool is_whole = field.size <= sm_cursor_left(&head), has_attr = false;
+	head.len = is_whole ? head.pos + field.size : head.len;
+	while (sm_next_field(&head, &field)) {
+		if (field.number == 2 && (field.type == SM_WIRE_VARINT || has_attr))
+			continue;
+		if (field.number != 1 || field.type != SM_WIRE_BYTES)
+			return false;
+		struct sm_cursor attr = sm_field_content(&field);
+		while (sm_next_field(&attr, &inner))
+			attr.failed = inner.type != SM_WIRE_VARINT;
+		if (attr.failed)
+			return false;
+		has_attr = true;
+	}
+	return is_whole ? !head.failed : has_attr;
+}
+
+/* Gives a field of the top message with its head, or one whose `data` is NULL at the end. */
+static struct sm_error *next_field(struct proto_stream *self, struct sm_field *ret,
+				   size_t *head_size)
+{
+	struct sm_cursor head;
+	SM_TRY(sm_buffered_peek(&self->input, SM_LONGEST_FIELD_HEAD, &head));
+	size_t start = head.pos, seen = sm_cursor_left(&head);
+	bool is_sound = sm_field_head(&head, ret);
+	if (is_sound ? ret->size > LARGEST_FIELD : sm_cursor_left(&head) != 0)
+		return sm_error_bad_data(
+			self->input.source->name, self->input.offset,
+			"the data is damaged: this is no field of a PerfDataProto");
+	*head_size = head.pos - start;
+	if (is_sound)
+		SM_TRY(sm_buffered_take(&self->input, *head_size + ret->size, &ret->data));
+	self->was_cut |= seen && !ret->data;
+	return NULL;
+}
+
+/* Gives NULL at the end. The other fields go to `rest`, unless that is NULL. */
+static struct sm_error *next_event(struct proto_stream *self, struct sm_bytes *rest,
+				   uint64_t *offset, Sm__Quipper__Event **ret)
+{
+	for (*ret = NULL;;) {
+		struct sm_field field;
+		size_t head_size;
+		*offset = self->input.offset;
+		SM_TRY(next_field(self, &field, &head_size));
+		if (!field.data)
+			return NULL;
+		if (field.number == FIELD_EVENT) {
+			SM_TRY(sm_unpack(&self->unpacker, &sm__quipper__event__descriptor,
+					 field.data + head_size, field.size, ret));
+			return *ret ? NULL
+				    : sm_error_bad_data(self->input.source->name, *offset,
+							"this event is not a valid message");
+		}
+		SM_TRY_ALLOC(!rest || sm_vec_append(rest, field.data, head_size + field.size));
+	}
+}
+
+/* What describes the events comes after them, so they are read twice. */
+static struct sm_error *describe(struct proto_stream *self, const struct sm_callbacks *callbacks)
+{
+	const struct sm_source *source = self->input.source;
+	SM_AUTO_VEC struct sm_bytes rest = { 0 };
+	struct sm_proto_survey survey = { 0 };
+	for (uint64_t count = 0, offset;; count++) {
+		Sm__Quipper__Event *event;
+		SM_TRY(next_event(self, &rest, &offset, &event));
+		if (!event)
+			break;
+		sm_proto_survey_add(&survey, event);
+		if (count % RECORDS_PER_ROUND == 0)
+			SM_TRY(sm_progress(callbacks, SM_STAGE_READING, offset, source->size));
+	}
+	if (self->was_cut || source->cut)
+		SM_TRY(sm_warn(
+			callbacks,
+			"%s: the recording is cut short; every whole record, up to byte %" PRIu64
+			", was used",
+			source->name, self->input.offset));
+
+	Sm__Quipper__PerfData *metadata;
+	SM_TRY(sm_unpack(&self->unpacker, &sm__quipper__perf_data__descriptor, rest.items,
+			 rest.count, &metadata));
+	if (!metadata)
+		return sm_error_bad_data(source->name, SM_NO_OFFSET,
+					 "what describes its events is not a valid message");
+	sm_buffered_free(&self->input);
+	self->input.offset = 0;
+	return sm_proto_describe(metadata, &survey, callbacks, &self->stream.recording);
+}
+
+static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
+			     struct sm_record *ret)
+{
+	struct proto_stream *self = (struct proto_stream *)stream;
+	*home = NULL;
+	*ret = (struct sm_record){ .file = stream->recording.name, .offset = self->input.offset };
+	/* The events are in order, and saying so lets the scanner hand them on. */
+	if (++self->since_round == RECORDS_PER_ROUND) {
+		self->since_round = 0;
+		sm_record_begin(&self->retelling.record, SM_RECORD_FINISHED_ROUND, 0);
+		return sm_record_end(&self->retelling.record, ret);
+	}
+	while (!ret->data) {
+		Sm__Quipper__Event *event;
+		SM_TRY(next_event(self, NULL, &ret->offset, &event));
+		if (!event)
+			return NULL;
+		SM_TRY(sm_proto_retell(&self->retelling, &stream->recording.events, event, ret));
+	}
+	return NULL;
+}
+
+static void progress(const struct sm_stream *stream, uint64_t *done, uint64_t *total)
+{
+	const struct proto_stream *self = (const struct proto_stream *)stream;
+	sm_source_progress(self->input.source, self->input.offset, done, total);
+}
+
+static void close_stream(struct sm_stream *stream)
+{
+	struct proto_stream *self = (struct proto_stream *)stream;
+	sm_retelling_free(&self->retelling);
+	sm_unpacker_free(&self->unpacker);
+	sm_buffered_free(&self->input);
+	sm_recording_free(&stream->recording);
+	sm_source_close(self->input.source);
+	free(self);
+}
+
+struct sm_error *sm_perf_proto_open(struct sm_source *source, const struct sm_callbacks *callbacks,
+				    struct sm_stream **ret)
+{
+	struct proto_stream *self = malloc(sizeof(*self));
+	if (!self) {
+		sm_source_close(source);
+		return sm_error_no_memory();
+	}
+	*self = (struct proto_stream){
+		.stream = { .recording = { .name = source->name, .modified = source->modified },
+			    .next = next,
+			    .progress = progress,
+			    .close = close_stream },
+		.input.source = source,
+	};
+	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = &self->stream;
+	SM_TRY(sm_source_spool(source));
+	SM_TRY(describe(self, callbacks));
+	*ret = sm_take(stream);
+	return NULL;
+}

@@ -1,0 +1,35 @@
+/* What becomes of each record in one pass of a rewrite. */
+#pragma once
+
+#include "base/packer.h"
+#include "pipeline/replay.h"
+#include "pipeline/rewrite/mover.h"
+#include "pipeline/rewrite/plan.h"
+#include "pipeline/rewrite/selection.h"
+
+/* Set the first group of members, and leave the others zero. */
+struct sm_editor {
+	const struct sm_rewrite_opts *opts;
+	const struct sm_choice *choice;
+	const struct sm_plan *plan;
+	struct sm_replay *replay;
+	struct sm_mover *mover;
+
+	struct sm_rewrite_counts counts;
+	struct sm_packer packer;
+	struct sm_bytes copy;
+	struct sm_chain chain, branches;
+	struct sm_counter_gaps gaps;
+};
+
+void sm_editor_free(struct sm_editor *editor);
+
+/* Gives what to write for the replay's record, or one whose `data` is NULL. */
+struct sm_error *sm_edit(struct sm_editor *editor, struct sm_record *ret);
+
+/* The parts of that. Each changes `record`, or drops it. */
+struct sm_error *sm_edit_sample(struct sm_editor *editor, struct sm_record *record);
+struct sm_error *sm_edit_deferred_chain(struct sm_editor *editor, struct sm_record *record);
+struct sm_error *sm_edit_mapping(struct sm_editor *editor, struct sm_record *record);
+
+struct sm_view sm_editor_view(const struct sm_editor *editor, const struct sm_sample_id *id);
