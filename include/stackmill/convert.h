@@ -20,6 +20,8 @@ struct sm_input {
 	int fd; /**< read from its current position, and left open */
 	const void *data;
 	size_t data_size;
+	const char *const
+		*labels; /**< "KEY=VALUE" for all its samples; ends with NULL; may be NULL */
 };
 
 enum sm_symbols {
@@ -60,6 +62,7 @@ struct sm_thread_type {
 struct sm_convert_opts {
 	size_t size;
 	const struct sm_callbacks *callbacks;
+	bool keep_going;  /**< leave out an input that cannot be read or merged, with a warning */
 	unsigned threads; /**< 0 is one for each core. The result does not depend on it */
 
 	enum sm_symbols symbols;
@@ -101,7 +104,10 @@ struct sm_convert_opts {
 	const char *const *package_mappings; /**< "PACKAGE=FILE": a ProGuard mapping for one app */
 };
 
-/** Reads `count` recordings into one profile. `opts` may be NULL. */
+/**
+ * Reads `count` recordings, traces or finished profiles into one profile. Their order does not
+ * matter. Each must declare every kind of value that any of them has. `opts` may be NULL.
+ */
 SM_API struct sm_error *sm_convert(const struct sm_input *inputs, size_t count,
 				   const struct sm_convert_opts *opts, struct sm_profile **ret);
 

@@ -24,6 +24,8 @@ enum sm_stat {
 	SM_STAT_TRUNCATED_BAD_STACK,	  /**< it loops, leads to no code, or was not copied */
 	SM_STAT_TRUNCATED_UNSUPPORTED,	  /**< the registers are of an unknown architecture */
 	SM_STAT_TRUNCATED_DEPTH_LIMIT,	  /**< the kernel's limit on call chains */
+
+	SM_STAT_SKIPPED_INPUTS, /**< with `keep_going` */
 };
 
 /** Returns 0 for a `stat` that this version does not know. */

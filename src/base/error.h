@@ -47,3 +47,4 @@ static inline struct sm_error *sm_error_made(struct sm_error *err)
 #define sm_error_usage(...) sm_error_new(SM_ERROR_USAGE, NULL, SM_NO_OFFSET, __VA_ARGS__)
 #define sm_error_mismatch(file, ...) \
 	sm_error_new(SM_ERROR_MISMATCH, file, SM_NO_OFFSET, __VA_ARGS__)
+#define sm_error_cancelled() sm_error_new(SM_ERROR_CANCELLED, NULL, SM_NO_OFFSET, "cancelled")

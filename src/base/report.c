@@ -22,5 +22,13 @@ struct sm_error *sm_progress(const struct sm_callbacks *callbacks, enum sm_stage
 {
 	if (!callbacks->progress || callbacks->progress(callbacks->context, stage, done, total))
 		return NULL;
-	return sm_error_new(SM_ERROR_CANCELLED, NULL, SM_NO_OFFSET, "cancelled");
+	return sm_error_cancelled();
+}
+
+struct sm_error *sm_report_reading(const struct sm_callbacks *callbacks,
+				   const struct sm_source *source, uint64_t offset)
+{
+	uint64_t done, total;
+	sm_source_progress(source, offset, &done, &total);
+	return sm_progress(callbacks, SM_STAGE_READING, done, total);
 }

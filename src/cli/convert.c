@@ -9,17 +9,18 @@
 static const char help[] =
 	"usage: stackmill convert [INPUT...] [-o OUT] [OPTION...]\n"
 	"\n"
-	"Converts perf recordings and Perfetto traces into one profile. INPUT is a file, a\n"
-	"`perf record --threads` folder, or - for standard input; it may be compressed. The\n"
-	"default is perf.data.\n"
+	"Converts recordings, Perfetto traces, pprof profiles and folded stacks into one profile.\n"
+	INPUT_HELP
 	"\n"
 	"output:\n"
 	"  -o, --output OUT       a file, or - for standard output (default: profile.pb.gz)\n"
-	"  --to pprof|folded      the format, if not by OUT's ending: .pb.gz .pprof .pb .folded\n"
+	"  --to FORMAT            if not by OUT's ending: pprof (.pb.gz .pprof .pb), folded,\n"
+	"                         html, svg, firefox (.json.gz .json) or sqlite (.db)\n"
+	"  --title TEXT           of a flame graph\n"
 	VALUE_HELP
 	"  --label KEY,...        pprof labels: pid tid comm thread_comm cpu timestamp_ns cgroup\n"
 	"                         execution_mode thread_type code_page_size data_page_size\n"
-	"                         cache_latency total_latency data_src\n"
+	"                         cache_latency total_latency data_src input\n"
 	"  --thread-type TID=TYPE the value of a thread's label thread_type\n"
 	"  --data-addresses       add the data that a sample touched, as a frame below its leaf\n"
 	"  --split                write a file for each process and heap dump, in the folder OUT\n"
@@ -28,6 +29,8 @@ static const char help[] =
 	"\n"
 	"examples:\n"
 	"  stackmill convert && pprof -http : profile.pb.gz\n"
+	"  stackmill convert -o flame.html\n"
+	"  stackmill convert recordings/ --keep-going -o fleet.pb.gz\n"
 	"  perf record -g -o - ./app | stackmill convert - -o app.pb.gz\n"
 	"  stackmill convert --comm nginx --time +10,+20 --to folded | grep malloc\n"
 	"  stackmill convert server.data.zst --symfs ./rootfs --kallsyms ./kallsyms\n";
@@ -47,10 +50,28 @@ static bool add_thread_type(void *field, char *value)
 	return true;
 }
 
+/* The label `input` is the program's own, which it gives to each input. */
+static bool add_labels(void *field, char *value)
+{
+	struct request *request = field;
+	if (!parse_words(value, &request->convert.labels))
+		return false;
+	const char **kept = (const char **)request->convert.labels;
+	for (const char *const *key = kept; *key; key++) {
+		if (strcmp(*key, "input") == 0)
+			request->labels_inputs = true;
+		else
+			*kept++ = *key;
+	}
+	*kept = NULL;
+	return true;
+}
+
 static const struct flag own_flags[] = {
-	{ "label", set_words, REQUEST(convert.labels), "keys, separated by commas" },
+	{ "label", add_labels, 0, "keys, separated by commas" },
 	{ "thread-type", add_thread_type, REQUEST(convert), "TID=TYPE" },
 	{ "data-addresses", set_switch, REQUEST(convert.data_addresses) },
+	{ "title", set_text, REQUEST(write.title), "some text" },
 	{ "split", set_switch, REQUEST(convert.split) },
 	{ 0 },
 };

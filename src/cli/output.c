@@ -50,6 +50,9 @@ static bool is_input(const struct request *request, const char *path)
 	if (leads_to(request->convert.kallsyms, &output) ||
 	    leads_to(request->convert.vmlinux, &output))
 		return true;
+	for (const char *const *list = request->lists; list && *list; list++)
+		if (leads_to(*list, &output))
+			return true;
 	for (size_t i = 0; i < request->input_count; i++) {
 		const struct sm_input *source = &request->inputs[i];
 		if ((source->kind == SM_INPUT_FD ? fstat(source->fd, &input)
@@ -210,6 +213,7 @@ int convert_and_write(struct request *request)
 		print_summary(profile, convert->symbols != SM_SYMBOLS_NONE,
 			      is_stdout(request->output) ? "standard output" : request->output,
 			      convert->split ? (long)sm_profile_part_count(profile) : -1);
+	status = status == EXIT_DONE ? status_after(profile) : status;
 	sm_profile_free(profile);
 	return status;
 }

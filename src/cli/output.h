@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/formats.h"
+#include "cli/inputs.h"
 
 /* Refuses an output that cannot work or is one of the inputs, before any time is spent. */
 int check_output(const struct request *request, bool is_binary);

@@ -1,11 +1,10 @@
 #include "cli/request.h"
 
 #include "cli/cli.h"
+#include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/values.h"
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static bool set_threads(void *field, char *value)
 {
@@ -98,6 +97,7 @@ const struct flag stack_flags[] = {
 };
 
 const struct flag general_flags[] = {
+	{ "keep-going", set_switch, REQUEST(convert.keep_going), NULL, 'k' },
 	{ "jobs", set_threads, 0, "a number of threads, from 1", 'j' },
 	{ "quiet", set_switch, REQUEST(quiet), NULL, 'q' },
 	{ "help", set_switch, REQUEST(wants_help), NULL, 'h' },
@@ -113,7 +113,8 @@ struct request new_request(const char *command)
 
 void free_request(struct request *request)
 {
-	free(request->inputs);
+	free_inputs(request);
+	free((void *)request->lists);
 	free((void *)request->convert.pids.ranges);
 	free((void *)request->convert.tids.ranges);
 	free((void *)request->convert.cpus.ranges);
@@ -126,47 +127,18 @@ void free_request(struct request *request)
 	free((void *)request->convert.thread_types);
 }
 
-struct sm_input input_from_path(const char *path)
-{
-	if (strcmp(path, "-") != 0)
-		return (struct sm_input){ .size = sizeof(struct sm_input), .path = path };
-	return (struct sm_input){ .size = sizeof(struct sm_input),
-				  .path = "standard input",
-				  .kind = SM_INPUT_FD,
-				  .fd = STDIN_FILENO };
-}
-
-int take_inputs(struct request *request, int count, char **operands)
-{
-	request->inputs = grow_array(NULL, (size_t)count, sizeof(*request->inputs));
-	size_t from_stdin = 0;
-	for (int i = 0; i < count; i++) {
-		request->inputs[request->input_count++] = input_from_path(operands[i]);
-		from_stdin += strcmp(operands[i], "-") == 0;
-	}
-	if (!count)
-		request->inputs[request->input_count++] = input_from_path("perf.data");
-	if (from_stdin > 1)
-		return usage_error(request->command, "standard input can be read only once");
-	if (from_stdin && isatty(STDIN_FILENO))
-		return usage_error(
-			request->command,
-			"standard input is a terminal; pipe a recording into it, as from `perf record -o -`");
-	return EXIT_DONE;
-}
-
-int take_one_input(struct request *request, int count, char **operands)
-{
-	if (count > 1)
-		return usage_error(request->command, "it takes one input, and '%s' is a second",
-				   operands[1]);
-	return take_inputs(request, count, operands);
-}
-
 int convert_request(const struct request *request, struct sm_profile **ret)
 {
 	struct sm_callbacks callbacks = console_callbacks(request->quiet);
 	struct sm_convert_opts opts = request->convert;
 	opts.callbacks = &callbacks;
 	return library_error(sm_convert(request->inputs, request->input_count, &opts, ret));
+}
+
+int status_after(const struct sm_profile *profile)
+{
+	unsigned long long skipped = sm_profile_stat(profile, SM_STAT_SKIPPED_INPUTS);
+	return skipped ? failure("%llu of the inputs %s skipped; the result has the rest", skipped,
+				 skipped == 1 ? "was" : "were")
+		       : EXIT_DONE;
 }

@@ -8,6 +8,8 @@ struct request {
 	const char *command;
 	struct sm_input *inputs;
 	size_t input_count;
+	const char *const *lists; /* the files that named some of them */
+	bool has_stdin, labels_inputs;
 	const char *output, *format; /* NULL if not given */
 	bool quiet, wants_help;
 	struct sm_convert_opts convert;
@@ -15,6 +17,10 @@ struct request {
 };
 
 #define REQUEST(field) offsetof(struct request, field)
+
+#define INPUT_HELP                                                                                      \
+	"INPUT is a file, which may be compressed, a folder of them, @LIST for a file with a path on\n" \
+	"each line, or - for standard input. The default is perf.data.\n"
 
 /* Each group has a request as its target, and a part of --help. */
 
@@ -62,6 +68,7 @@ extern const struct flag stack_flags[];
 
 extern const struct flag general_flags[];
 #define GENERAL_HELP                                                                                \
+	"  -k, --keep-going       leave out the inputs that cannot be read, and then exit with 1\n" \
 	"  -j, --jobs N           threads (default: all cores); the output does not depend on it\n" \
 	"  -q, --quiet            no progress bar and no summary\n"
 
@@ -78,12 +85,8 @@ extern const struct flag general_flags[];
 struct request new_request(const char *command);
 void free_request(struct request *request);
 
-/* Makes inputs of the operands, or of perf.data if there are none. Returns the exit status. */
-int take_inputs(struct request *request, int count, char **operands);
-int take_one_input(struct request *request, int count, char **operands);
-
-/* "-" is standard input. */
-struct sm_input input_from_path(const char *path);
-
 /* Converts the inputs, with warnings and a progress bar. Returns the exit status. */
 int convert_request(const struct request *request, struct sm_profile **ret);
+
+/* The exit status once a profile has been put to use: a failure if inputs were skipped. */
+int status_after(const struct sm_profile *profile);

@@ -2,6 +2,8 @@
 
 #include "cli/messages.h"
 #include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,18 @@ void *grow_array(void *items, size_t count, size_t item_size)
 	if (!items)
 		exit(failure("out of memory"));
 	return items;
+}
+
+char *format_text(const char *format, ...)
+{
+	char *text;
+	va_list args;
+	va_start(args, format);
+	int length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		exit(failure("out of memory"));
+	return text;
 }
 
 /* Steps `text` over digits. */

@@ -6,6 +6,9 @@
 /* Makes room for one more item, or ends the program. */
 void *grow_array(void *items, size_t count, size_t item_size);
 
+/* Gives a string to free, or ends the program. */
+__attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...);
+
 bool parse_number(const char *text, uint32_t *ret);
 
 /* "1,5-7". Adds to `set`, whose ranges the caller frees. */

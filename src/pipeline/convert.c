@@ -1,7 +1,10 @@
 #include "pipeline/convert.h"
 
+#include "base/options.h"
 #include "base/report.h"
+#include "pipeline/fleet.h"
 #include "pipeline/intake.h"
+#include "profile/merge.h"
 #include "profile/seal.h"
 #include "symbols/art_stacks.h"
 
@@ -14,19 +17,13 @@ struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret
 	SM_TRY(sm_draft_name(draft));
 	SM_TRY(sm_simplify_art_stacks(&draft->recorded, opts->show_art_frames, &draft->profile));
 	SM_TRY(sm_focus_apply(&draft->setup->focus, &draft->profile));
+	if (draft->is_merged)
+		SM_TRY(sm_profile_sort(&draft->profile));
 	if (draft->had_samples && !draft->profile->samples.count)
 		SM_TRY(sm_warn(opts->callbacks, "no sample passes the filters"));
 	SM_TRY(sm_profile_seal(draft->profile));
 	*ret = sm_take(draft->profile);
 	return NULL;
-}
-
-static struct sm_error *read_one(struct sm_draft *draft, const struct sm_input *input,
-				 enum sm_driver driver)
-{
-	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
-	SM_TRY(sm_open_input(input, draft->opts.callbacks, &opened));
-	return sm_take_in(draft, &opened, driver);
 }
 
 struct sm_error *sm_convert_with(enum sm_driver driver, const struct sm_input *inputs, size_t count,
@@ -39,10 +36,11 @@ struct sm_error *sm_convert_with(enum sm_driver driver, const struct sm_input *i
 	SM_TRY(sm_setup_init(opts, &setup));
 	SM_TRY(sm_draft_init(&setup, &draft));
 	SM_TRY(sm_proguard_load(&draft.recorded.proguard, setup.opts.proguard_mappings));
-	/* The array's stride is the size that the caller was built with. */
-	for (size_t i = 0; i < count; i++)
-		SM_TRY(read_one(&draft, (const void *)((const char *)inputs + i * inputs->size),
-				driver));
+	struct sm_input first;
+	SM_TRY(sm_copy_options("sm_input", inputs, sizeof(first), &first));
+	draft.is_merged = count > 1 || first.labels || setup.opts.keep_going;
+	SM_TRY(draft.is_merged ? sm_read_fleet(&draft, inputs, count, driver)
+			       : sm_take_in_input(&draft, inputs, driver));
 	return sm_draft_finish(&draft, ret);
 }
 

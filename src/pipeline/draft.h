@@ -16,6 +16,7 @@ struct sm_draft {
 	struct sm_binaries binaries;
 	struct sm_modules modules;
 	struct sm_recorded_names recorded;
+	bool is_merged;
 	bool had_samples; /* before the filters, which have not said so yet */
 };
 

@@ -1,5 +1,9 @@
 #include "pipeline/intake.h"
 
+#include "base/log.h"
+#include "input/folded/reader.h"
+#include "input/pprof/reader.h"
+#include "pipeline/profile_import.h"
 #include "pipeline/trace_import.h"
 
 static bool needs_time_order(const struct sm_draft *draft, const struct sm_recording *recording)
@@ -48,7 +52,60 @@ struct sm_error *sm_take_in(struct sm_draft *draft, struct sm_opened *input, enu
 	switch (input->content) {
 	case SM_CONTENT_RECORDS:
 		return take_in_records(draft, input->stream, driver);
-	default:
+	case SM_CONTENT_TRACE:
 		return take_in_trace(draft, input->source);
+	case SM_CONTENT_PPROF:
+		return sm_import_profile(draft, input->source, sm_read_pprof);
+	case SM_CONTENT_FOLDED:
+		return sm_import_profile(draft, input->source, sm_read_folded);
+	default:
+		return sm_error_mismatch(
+			input->source->name,
+			"it is a database, which only `stackmill query` reads; give what it was made from");
 	}
+}
+
+/* Other threads may be adding to the profile when a warning comes, so those wait in a log. */
+struct listener {
+	struct sm_callbacks callbacks;
+	const struct sm_callbacks *next;
+	struct sm_log log;
+};
+
+static void free_listener(struct listener *listener)
+{
+	sm_log_free(&listener->log);
+}
+
+static void hear_warning(void *context, const char *message)
+{
+	struct listener *listener = context;
+	sm_log_add(&listener->log, message);
+	if (listener->next->warning)
+		listener->next->warning(listener->next->context, message);
+}
+
+static bool hear_progress(void *context, enum sm_stage stage, uint64_t done, uint64_t total)
+{
+	const struct sm_callbacks *next = ((struct listener *)context)->next;
+	return !next->progress || next->progress(next->context, stage, done, total);
+}
+
+struct sm_error *sm_take_in_input(struct sm_draft *draft, const struct sm_input *input,
+				  enum sm_driver driver)
+{
+	SM_GUARD(free_listener)
+	struct listener listener = { { sizeof(struct sm_callbacks), &listener, hear_warning,
+				       hear_progress },
+				     draft->opts.callbacks };
+	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
+	SM_TRY(sm_open_input(input, &listener.callbacks, &opened));
+	draft->opts.callbacks = &listener.callbacks;
+	struct sm_error *err = sm_take_in(draft, &opened, driver);
+	draft->opts.callbacks = listener.next;
+	SM_TRY(err);
+	SM_TRY_ALLOC(!listener.log.failed);
+	sm_for_each(line, &listener.log.lines)
+		SM_TRY(sm_profile_add_warning(draft->profile, *line));
+	return NULL;
 }

@@ -4,6 +4,7 @@
 #include "input/perf/reader.h"
 #include "input/perf_proto/reader.h"
 #include "input/perfetto/reader.h"
+#include "input/pprof/reader.h"
 #include "input/report/reader.h"
 #include "input/report/records.h"
 #include <ctype.h>
@@ -42,7 +43,8 @@ static bool looks_like_text(const struct sm_source *source)
 	return true;
 }
 
-static const char *explain_unknown(const struct sm_source *source)
+/* What is wrong with a file that is easy to mistake for an input; else NULL. */
+static const char *explain_mistake(const struct sm_source *source)
 {
 	if (!source->head_size)
 		return "it is empty; make a recording with `perf record -g PROGRAM`";
@@ -52,9 +54,9 @@ static const char *explain_unknown(const struct sm_source *source)
 		return "the file ends inside its header";
 	if (starts_with(source, "\177ELF"))
 		return "it is a program, not a recording; make one with `perf record -g PROGRAM`";
-	if (looks_like_text(source))
-		return "it is text, not a recording; give the perf.data that `perf record -g PROGRAM` writes, and not the output of `perf script` or `perf report`";
-	return "it is not a perf recording; make one with `perf record -g PROGRAM`";
+	if (starts_with(source, "\xff\xfe") || starts_with(source, "\xfe\xff"))
+		return "it is UTF-16 text; save folded stacks as UTF-8, as `iconv -f UTF-16 -t UTF-8` does";
+	return NULL;
 }
 
 /* Gives NULL unless the input is a folder. */
@@ -77,14 +79,23 @@ static struct sm_error *open_content(const struct sm_callbacks *callbacks, struc
 		return sm_perf_open(sm_take(opened->source), callbacks, &opened->stream);
 	if (sm_report_recognizes(source))
 		return sm_report_open(sm_take(opened->source), callbacks, &opened->stream);
-	if (looks_like_text(source))
-		return sm_error_bad_data(source->name, 0, "%s", explain_unknown(source));
-	if (sm_perf_proto_recognizes(source))
+	if (explain_mistake(source))
+		return sm_error_bad_data(source->name, 0, "%s", explain_mistake(source));
+	if (starts_with(source, "SQLite format 3"))
+		opened->content = SM_CONTENT_DATABASE;
+	else if (looks_like_text(source))
+		opened->content = SM_CONTENT_FOLDED;
+	else if (sm_pprof_recognizes(source))
+		opened->content = SM_CONTENT_PPROF;
+	else if (sm_perf_proto_recognizes(source))
 		return sm_perf_proto_open(sm_take(opened->source), callbacks, &opened->stream);
-	opened->content = SM_CONTENT_TRACE;
-	return sm_trace_recognizes(source)
-		       ? NULL
-		       : sm_error_bad_data(source->name, 0, "%s", explain_unknown(source));
+	else if (sm_trace_recognizes(source))
+		opened->content = SM_CONTENT_TRACE;
+	else
+		return sm_error_bad_data(
+			source->name, 0,
+			"it is not a perf recording, a trace or a profile; make one with `perf record -g PROGRAM`");
+	return NULL;
 }
 
 struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,

@@ -7,6 +7,9 @@
 enum sm_content {
 	SM_CONTENT_RECORDS,
 	SM_CONTENT_TRACE,
+	SM_CONTENT_PPROF,
+	SM_CONTENT_FOLDED,
+	SM_CONTENT_DATABASE, /* which only a query reads */
 };
 
 struct sm_opened {

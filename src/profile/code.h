@@ -19,7 +19,7 @@ enum sm_file_kind {
 	SM_FILE_JITDUMP,   /* holds a copy of such code, with names */
 	SM_FILE_DEX,	   /* Java bytecode; like the next two, only the recording can name it */
 	SM_FILE_JIT_CACHE, /* a piece of ART's compiled code */
-	SM_FILE_REPORTED,  /* from a report stream; its offsets are the report's addresses */
+	SM_FILE_REPORTED,  /* only its input can name it; its offsets are that one's addresses */
 	SM_FILE_KERNEL,	   /* the image */
 	SM_FILE_MODULE,	   /* and whatever else is mapped into the kernel */
 	SM_FILE_KERNEL_SYMBOL, /* a BPF program or a trampoline; the path is its name */
@@ -37,6 +37,15 @@ static inline bool sm_position_is_address(enum sm_file_kind kind)
 	       kind != SM_FILE_DEX && kind != SM_FILE_REPORTED;
 }
 
+/* The common reasons why a file's code has no names. */
+enum sm_shortfall {
+	SM_SHORTFALL_NONE,
+	SM_SHORTFALL_MISSING,  /* no such file was found */
+	SM_SHORTFALL_STRIPPED, /* it has only its exported names */
+	SM_SHORTFALL_NO_JIT_MAP,
+	SM_SHORTFALL_COUNT,
+};
+
 struct sm_file {
 	struct sm_file_key {
 		sm_string path;
@@ -50,7 +59,9 @@ struct sm_file {
 	uint64_t inode, inode_generation; /* 0 if not recorded */
 	/* Several files had this path while recording, and the build id may be another one's. */
 	bool contested;
-	sm_string found_at; /* where a jitdump was read */
+	sm_string found_at;	/* where a jitdump was read */
+	sm_string symbols_from; /* a path, or 0 if its names came with the input */
+	enum sm_shortfall shortfall;
 	bool has_functions, has_lines;
 	bool marks_truncation; /* its frames say why the recorder could not unwind further */
 };
@@ -78,8 +89,8 @@ struct sm_location {
 	struct sm_location_key {
 		uint64_t position; /* a caller's lies inside its call instruction */
 		uint32_t file;
-		uint32_t variant; /* not 0 if it came named: a trace can name one position in many
-				     ways */
+		uint32_t variant; /* not 0 if it came named: inputs can name one position
+				     differently */
 	} key;
 	uint32_t mapping;		 /* 0 for none */
 	uint32_t first_line, line_count; /* innermost first; at least one once it is named */
@@ -98,6 +109,19 @@ struct sm_line {
 	uint32_t function;
 	uint32_t number;
 };
+
+struct sm_named_line {
+	struct sm_function_key function;
+	uint32_t number;
+};
+
+/* Whether a name is of the kind that stands in for a missing one: "libx.so+0x1a40". */
+static inline bool sm_is_stand_in(const char *name)
+{
+	const char *plus = strrchr(name, '+');
+	return plus && sm_starts_with(plus, "+0x") && plus[3] &&
+	       !plus[3 + strspn(plus + 3, "0123456789abcdef")];
+}
 
 static inline uint64_t sm_mapping_address(const struct sm_mapping *mapping, uint64_t position)
 {

@@ -3,6 +3,5 @@
 
 #include "profile/profile.h"
 
-/* The copy is not sealed. It keeps the parts, so `profile` must not be sealed either. */
-struct sm_error *sm_profile_extract(const struct sm_profile *profile, const struct sm_ids *samples,
-				    struct sm_profile **ret);
+/* Replaces a profile that is not sealed. Files of one path and build id become one. */
+struct sm_error *sm_profile_keep(struct sm_profile **profile, const struct sm_ids *samples);

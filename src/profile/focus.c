@@ -75,10 +75,7 @@ struct sm_error *sm_focus_apply(const struct sm_focus *focus, struct sm_profile 
 	if (!focus->has_wanted && !focus->has_unwanted)
 		return NULL;
 	SM_AUTO_VEC struct sm_ids samples = { 0 };
-	struct sm_profile *chosen;
+
 	SM_TRY(choose_samples(focus, *profile, &samples));
-	SM_TRY(sm_profile_extract(*profile, &samples, &chosen));
-	sm_profile_free(*profile);
-	*profile = chosen;
-	return NULL;
+	return sm_profile_keep(profile, &samples);
 }

@@ -8,30 +8,15 @@ struct sm_error *sm_part_narrow(const struct sm_part *part, struct sm_profile *c
 		copy->time = part->time;
 		copy->duration = (uint64_t)part->end - (uint64_t)part->start;
 	}
-	SM_AUTO_FREE uint32_t *new_ids = sm_new_array(copy->columns.count, sizeof(*new_ids));
-	SM_TRY_ALLOC(new_ids);
-	size_t measures = 0, columns = 0;
-	sm_for_each(measure, &copy->measures) {
-		if (measure->group != part->group)
-			continue;
-		new_ids[measure->count_column] = new_ids[measure->weight_column] = 1;
-		copy->measures.items[measures++] = *measure;
-	}
-	for (size_t id = 0; id < copy->columns.count; id++) {
-		if (!new_ids[id]) {
-			sm_vec_free(&copy->columns.items[id].values);
-			continue;
-		}
-		new_ids[id] = (uint32_t)columns;
-		copy->columns.items[columns++] = copy->columns.items[id];
-	}
-	copy->measures.count = measures;
-	copy->columns.count = columns;
-	sm_for_each(measure, &copy->measures) {
-		measure->count_column = new_ids[measure->count_column];
-		measure->weight_column = new_ids[measure->weight_column];
-	}
-	return NULL;
+	SM_AUTO_FREE bool *is_kept = sm_new_array(copy->columns.count, sizeof(*is_kept));
+	SM_AUTO_VEC struct sm_ids kept = { 0 };
+	SM_TRY_ALLOC(is_kept);
+	sm_for_each(measure, &copy->measures)
+		if (measure->group == part->group)
+			is_kept[measure->count_column] = is_kept[measure->weight_column] = true;
+	for (uint32_t id = 0; id < copy->columns.count; id++)
+		SM_TRY_ALLOC(!is_kept[id] || sm_vec_push(&kept, id));
+	return sm_profile_arrange_columns(copy, &kept);
 }
 
 struct sm_error *sm_profile_part_info(const struct sm_profile *profile, size_t index,

@@ -76,7 +76,8 @@ void sm_profile_free(struct sm_profile *profile)
 	sm_vec_free(&profile->columns);
 	sm_vec_free(&profile->measures);
 	sm_vec_free(&profile->parts);
-	sm_vec_free(&profile->comments);
+	sm_table_free(&profile->comments);
+	sm_strings_free(&profile->variants);
 	sm_vec_free(&profile->warnings);
 	sm_table_free(&profile->threads);
 	sm_vec_free(&profile->moments);
@@ -114,19 +115,32 @@ struct sm_error *sm_profile_add_mapping(struct sm_profile *profile, uint32_t fil
 struct sm_error *sm_profile_add_location(struct sm_profile *profile, uint32_t mapping,
 					 uint64_t position, uint32_t *ret)
 {
-	return sm_profile_add_variant(profile, mapping, position, 0, ret);
+	return sm_profile_add_named(profile, mapping, position, NULL, 0, NULL, ret);
 }
 
-struct sm_error *sm_profile_add_variant(struct sm_profile *profile, uint32_t mapping,
-					uint64_t position, uint32_t variant, uint32_t *ret)
+struct sm_error *sm_profile_add_named(struct sm_profile *profile, uint32_t mapping,
+				      uint64_t position, const struct sm_named_line *lines,
+				      size_t count, uint32_t *old_mapping, uint32_t *ret)
 {
-	struct sm_location_key key = { position, profile->mappings.items[mapping].key.file,
-				       variant };
+	struct sm_location_key key = { position, profile->mappings.items[mapping].key.file };
+	/* Equal lines make an equal variant. */
+	SM_TRY(sm_strings_intern(&profile->variants,
+				 (struct sm_text){ (const char *)lines, count * sizeof(*lines) },
+				 &key.variant));
 	struct sm_location *location = sm_table_put(&profile->locations, &key);
 	SM_TRY_ALLOC(location);
+	if (old_mapping)
+		*old_mapping = location->mapping;
 	if (!location->mapping || mapping < location->mapping)
 		location->mapping = mapping;
 	*ret = sm_table_id(&profile->locations, location);
+
+	struct sm_file *file = &profile->files.items[key.file];
+	for (size_t i = location->line_count; i < count; i++) {
+		SM_TRY(sm_profile_add_line(profile, *ret, lines[i].function, lines[i].number));
+		file->has_functions |= lines[i].function.system_name != 0;
+		file->has_lines |= lines[i].number != 0;
+	}
 	return NULL;
 }
 
@@ -187,70 +201,19 @@ struct sm_error *sm_profile_add_sample(struct sm_profile *profile, struct sm_sam
 	return NULL;
 }
 
-static struct sm_error *add_column(struct sm_profile *profile, const char *event,
-				   const char *suffix, const char *unit, uint32_t *ret)
-{
-	struct sm_column column = { 0 };
-	SM_TRY(sm_intern_format(profile, &column.name, "%s_%s", event, suffix));
-	SM_TRY(sm_intern(profile, unit, &column.unit));
-	*ret = (uint32_t)profile->columns.count;
-	SM_TRY_ALLOC(sm_vec_push(&profile->columns, column));
-	return NULL;
-}
-
-struct sm_error *sm_profile_add_measure(struct sm_profile *profile, const char *name,
-					const char *family, const char *unit, uint64_t period,
-					uint32_t *ret)
-{
-	struct sm_measure measure = { .period = period };
-	SM_TRY(sm_intern(profile, name, &measure.name));
-	for (*ret = 0; *ret < profile->measures.count; ++*ret)
-		if (profile->measures.items[*ret].name == measure.name)
-			return NULL;
-
-	SM_TRY_ALLOC(*ret < SM_MOST_MEASURES);
-	SM_TRY(sm_intern(profile, family, &measure.family));
-	SM_TRY(add_column(profile, name, "sample", "count", &measure.count_column));
-	SM_TRY(add_column(profile, name, "event", unit, &measure.weight_column));
-	SM_TRY_ALLOC(sm_vec_push(&profile->measures, measure));
-	return NULL;
-}
-
-struct sm_error *sm_profile_add_column(struct sm_profile *profile, const char *name,
-				       const char *unit, uint32_t *ret)
-{
-	struct sm_column column = { 0 };
-	SM_TRY(sm_intern(profile, name, &column.name));
-	SM_TRY(sm_intern(profile, unit, &column.unit));
-	for (*ret = 0; *ret < profile->columns.count; ++*ret)
-		if (profile->columns.items[*ret].name == column.name)
-			return NULL;
-	SM_TRY_ALLOC(sm_vec_push(&profile->columns, column));
-	return NULL;
-}
-
-struct sm_error *sm_profile_add_view(struct sm_profile *profile, const char *name, uint32_t group,
-				     uint32_t count_column, uint32_t weight_column, uint32_t *ret)
-{
-	struct sm_measure view = { .count_column = count_column,
-				   .weight_column = weight_column,
-				   .group = group };
-	for (*ret = 0; *ret < profile->measures.count; ++*ret)
-		if (profile->measures.items[*ret].weight_column == weight_column)
-			return NULL;
-	SM_TRY(sm_intern(profile, name, &view.name));
-	view.family = view.name;
-	SM_TRY_ALLOC(sm_vec_push(&profile->measures, view));
-	return NULL;
-}
-
 struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string comment)
 {
-	sm_for_each(known, &profile->comments)
-		if (*known == comment)
-			return NULL;
-	SM_TRY_ALLOC(sm_vec_push(&profile->comments, comment));
+	SM_TRY_ALLOC(sm_table_put(&profile->comments, &comment));
 	return NULL;
+}
+
+struct sm_error *sm_profile_add_warning(struct sm_profile *profile, const char *warning)
+{
+	enum { MOST_WARNINGS = 20 };
+	if (profile->warnings.count == MOST_WARNINGS)
+		return NULL;
+	SM_TRY_ALLOC(sm_vec_extend(&profile->warnings, 1));
+	return sm_intern(profile, warning, sm_vec_last(&profile->warnings));
 }
 
 void sm_profile_choose_main_mapping(struct sm_profile *profile)
@@ -261,7 +224,13 @@ void sm_profile_choose_main_mapping(struct sm_profile *profile)
 		uint64_t score = samples && sm_file_of(profile, id)->key.kind == SM_FILE_KERNEL
 					 ? 1
 					 : 2 * samples;
-		if (score > best) {
+		/* A tie goes by name, so that the order of inputs does not matter. */
+		if (score > best ||
+		    (score && score == best &&
+		     strcmp(sm_string_of(profile, sm_file_of(profile, id)->key.path),
+			    sm_string_of(profile,
+					 sm_file_of(profile, profile->main_mapping)->key.path)) <
+			     0)) {
 			profile->main_mapping = id;
 			best = score;
 		}

@@ -13,8 +13,12 @@
 /* One number for each sample. Samples beyond the end of `values` have 0. */
 struct sm_column {
 	sm_string name, unit;
+	unsigned decimals;    /* of its values, which are multiplied by ten for each */
+	sm_string whole_unit; /* of the values as they are, such as "count/100"; once sealed */
 	SM_VEC(uint64_t) values;
 };
+
+enum { SM_MOST_DECIMALS = 9 };
 
 /* An event, as two columns: how many samples it had, and their weight. */
 struct sm_measure {
@@ -98,12 +102,16 @@ struct sm_chain_counts {
 	uint64_t samples, with_callers, with_stack_copy;
 };
 
+struct sm_comment {
+	sm_string key;
+};
+
 struct sm_other_sample {
 	struct sm_sample key;
 	uint32_t id_plus_one;
 };
 
-enum { SM_STAT_COUNT = SM_STAT_TRUNCATED_DEPTH_LIMIT + 1 };
+enum { SM_STAT_COUNT = SM_STAT_SKIPPED_INPUTS + 1 };
 
 struct sm_profile {
 	struct sm_strings strings;
@@ -114,6 +122,7 @@ struct sm_profile {
 	SM_TABLE(struct sm_location) locations;
 	SM_TABLE(struct sm_function) functions;
 	SM_VEC(struct sm_line) lines;
+	struct sm_strings variants; /* each holds an array of struct sm_named_line */
 	struct sm_stacks stacks;
 
 	struct sm_strings label_sets; /* each holds an array of struct sm_label */
@@ -132,8 +141,10 @@ struct sm_profile {
 	uint32_t pid; /* of an extracted part */
 	sm_string process_name;
 	uint64_t time, duration; /* nanoseconds */
-	struct sm_ids comments;	 /* strings */
-	struct sm_ids warnings;	 /* strings: the first of those that reading gave */
+	SM_TABLE(struct sm_comment) comments;
+	sm_string default_column; /* the name of the one that the input shows first, or 0 */
+	bool has_negative_values; /* as a pprof file of differences has */
+	struct sm_ids warnings;	  /* strings: the first of those that reading gave */
 	struct sm_chain_counts chains;
 	bool addresses_only; /* no names were looked for */
 	uint64_t stats[SM_STAT_COUNT];
@@ -190,6 +201,15 @@ static inline const struct sm_thread *sm_thread_of(const struct sm_profile *prof
 				       .key.thread];
 }
 
+/* False for a finished profile's lone column of times, sizes or fractions. */
+static inline bool sm_measure_counts_samples(const struct sm_profile *profile,
+					     const struct sm_measure *measure)
+{
+	const struct sm_column *counts = &profile->columns.items[measure->count_column];
+	return !counts->decimals && !profile->has_negative_values &&
+	       strcmp(sm_string_of(profile, counts->unit), "count") == 0;
+}
+
 static inline uint64_t sm_column_get(const struct sm_column *column, size_t sample)
 {
 	return sample < column->values.count ? column->values.items[sample] : 0;
@@ -204,8 +224,13 @@ struct sm_error *sm_profile_add_mapping(struct sm_profile *profile, uint32_t fil
 struct sm_error *sm_profile_add_location(struct sm_profile *profile, uint32_t mapping,
 					 uint64_t position, uint32_t *ret);
 
-struct sm_error *sm_profile_add_variant(struct sm_profile *profile, uint32_t mapping,
-					uint64_t position, uint32_t variant, uint32_t *ret);
+/*
+ * A location with its lines, if it has any. `old_mapping` may be NULL; it gets the mapping that the
+ * location had, or 0 if that is new.
+ */
+struct sm_error *sm_profile_add_named(struct sm_profile *profile, uint32_t mapping,
+				      uint64_t position, const struct sm_named_line *lines,
+				      size_t count, uint32_t *old_mapping, uint32_t *ret);
 
 /* A location's lines must be added one after the other, innermost first. */
 struct sm_error *sm_profile_add_line(struct sm_profile *profile, uint32_t location,
@@ -232,6 +257,13 @@ struct sm_error *sm_profile_add_view(struct sm_profile *profile, const char *nam
 				     uint32_t count_column, uint32_t weight_column, uint32_t *ret);
 
 struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string comment);
+struct sm_error *sm_profile_add_warning(struct sm_profile *profile, const char *warning);
+
+/* Keeps the columns that are listed, in that order, and the measures that have theirs. */
+struct sm_error *sm_profile_arrange_columns(struct sm_profile *profile, const struct sm_ids *order);
+
+/* To at least as many decimals as it has. */
+void sm_column_widen(struct sm_column *column, unsigned decimals);
 
 /* Inputs combine as pprof merges them: the earliest start, and the summed durations. */
 static inline void sm_profile_add_span(struct sm_profile *profile, uint64_t time, uint64_t duration)

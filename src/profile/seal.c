@@ -1,5 +1,7 @@
 #include "profile/seal.h"
 
+#include <inttypes.h>
+
 /* Of one location, or summed over a stack. */
 struct frame_counts {
 	uint32_t frames;
@@ -64,17 +66,33 @@ static struct sm_error *renumber_and_count(struct sm_profile *profile,
 	return NULL;
 }
 
+/* Fractions can add up to whole numbers. */
+static void drop_idle_decimals(struct sm_column *column)
+{
+	uint64_t divisor = sm_power_of_ten(column->decimals);
+	unsigned needed = 0;
+	for (size_t i = 0; divisor > 1 && i < column->values.count; i++)
+		for (; (int64_t)column->values.items[i] % (int64_t)divisor; needed++)
+			divisor /= 10;
+	for (size_t i = 0; divisor > 1 && i < column->values.count; i++)
+		column->values.items[i] =
+			(uint64_t)((int64_t)column->values.items[i] / (int64_t)divisor);
+	column->decimals = needed;
+}
+
 static void take_totals(struct sm_profile *profile, struct sm_measure *measure,
 			const struct frame_counts *by_stack)
 {
 	const struct sm_column *counts = &profile->columns.items[measure->count_column];
 	const struct sm_column *weights = &profile->columns.items[measure->weight_column];
+	bool counts_samples = sm_measure_counts_samples(profile, measure);
 	uint64_t ignored[SM_STAT_COUNT] = { 0 };
 	uint64_t *stats = measure->is_derived ? ignored : profile->stats;
 
-	for (size_t i = 0; i < counts->values.count; i++) {
+	for (size_t i = 0; i < SM_MAX(counts->values.count, weights->values.count); i++) {
 		struct frame_counts stack = by_stack[profile->samples.items[i].stack];
-		uint64_t count = counts->values.items[i];
+		uint64_t count =
+			counts_samples ? sm_column_get(counts, i) : sm_column_get(counts, i) != 0;
 		if (stack.lost) {
 			stats[SM_STAT_LOST_SAMPLES] += count;
 			continue;
@@ -113,6 +131,14 @@ struct sm_error *sm_profile_seal(struct sm_profile *profile)
 		sm_new_array(profile->stacks.segments.count, sizeof(*by_stack));
 	SM_TRY_ALLOC(by_stack);
 	SM_TRY(renumber_and_count(profile, by_stack));
+	sm_for_each(column, &profile->columns) {
+		drop_idle_decimals(column);
+		column->whole_unit = column->unit;
+		if (column->decimals)
+			SM_TRY(sm_intern_format(profile, &column->whole_unit, "%s/%" PRIu64,
+						sm_string_of(profile, column->unit),
+						sm_power_of_ten(column->decimals)));
+	}
 	sm_for_each(measure, &profile->measures)
 		take_totals(profile, measure, by_stack);
 	return list_parts(profile);

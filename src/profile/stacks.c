@@ -23,7 +23,7 @@ void sm_stack_hash(const uint32_t *frames, size_t depth, uint32_t *ret)
 	}
 }
 
-static struct sm_error *intern_segment(struct sm_stacks *stacks, uint32_t parent,
+struct sm_error *sm_stacks_add_segment(struct sm_stacks *stacks, uint32_t parent,
 				       const uint32_t *frames, uint32_t length, uint32_t hash,
 				       uint32_t *ret)
 {
@@ -55,7 +55,7 @@ struct sm_error *sm_stacks_intern(struct sm_stacks *stacks, const uint32_t *fram
 		depth -= length;
 		hash = hashes ? *hashes++
 			      : sm_hash_more(hash, frames + depth, length * sizeof(*frames));
-		SM_TRY(intern_segment(stacks, *ret, frames + depth, length, hash, ret));
+		SM_TRY(sm_stacks_add_segment(stacks, *ret, frames + depth, length, hash, ret));
 	}
 	return NULL;
 }

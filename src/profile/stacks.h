@@ -41,5 +41,10 @@ void sm_stack_hash(const uint32_t *frames, size_t depth, uint32_t *ret);
 struct sm_error *sm_stacks_intern(struct sm_stacks *stacks, const uint32_t *frames, size_t depth,
 				  const uint32_t *hashes, uint32_t *ret);
 
+/* One step of that: `hash` is of these frames, seeded with that of the parent, which is full. */
+struct sm_error *sm_stacks_add_segment(struct sm_stacks *stacks, uint32_t parent,
+				       const uint32_t *frames, uint32_t length, uint32_t hash,
+				       uint32_t *ret);
+
 /* Replaces the contents of `ret` with the frames of a stack. */
 struct sm_error *sm_stacks_get(const struct sm_stacks *stacks, uint32_t id, struct sm_ids *ret);

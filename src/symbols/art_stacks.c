@@ -63,11 +63,7 @@ struct sm_error *sm_simplify_art_stacks(const struct sm_recorded_names *recorded
 
 	/* A copy sums the samples that have become equal, and leaves the old stacks behind. */
 	SM_AUTO_VEC struct sm_ids all = { 0 };
-	struct sm_profile *copy;
 	for (uint32_t id = 0; id < (*profile)->samples.count; id++)
 		SM_TRY_ALLOC(sm_vec_push(&all, id));
-	SM_TRY(sm_profile_extract(*profile, &all, &copy));
-	sm_profile_free(*profile);
-	*profile = copy;
-	return NULL;
+	return sm_profile_keep(profile, &all);
 }

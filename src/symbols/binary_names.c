@@ -45,6 +45,11 @@ static struct sm_error *name_all(const struct sm_binary *binary, const struct sm
 	SM_TRY(sm_elf_add_symbols(binary->code, SHT_DYNSYM, &tables.functions));
 	sm_symbol_table_finish(&tables.functions);
 
+	const struct sm_elf *richest = binary->dwarf   ? binary->dwarf
+				       : binary->debug ? binary->debug
+						       : layout;
+	SM_TRY(sm_names_credit(names, 0, richest->path));
+
 	SM_AUTO_VEC struct sm_sites sites = { 0 };
 	for (size_t i = 0; i < names->count; i++) {
 		struct sm_site site = { .location = names->locations[i] };

@@ -174,6 +174,9 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm
 			ret->symbols = &kallsyms->image;
 		else
 			SM_TRY(match_module(namer, kallsyms, list, mapping, ret));
+		if (ret->symbols)
+			SM_TRY(sm_names_credit(namer->names,
+					       profile->mappings.items[mapping].key.file, path));
 	}
 	return NULL;
 }
@@ -257,6 +260,8 @@ static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *id
 		SM_TRY(warn_if_unused(namer, &elf));
 	if (!listed.symbols && !elf.symbols.count)
 		return warn_of_unnamed(namer, &elf.binary);
+	if (elf.symbols.count)
+		SM_TRY(sm_names_credit(names, locations[ids[0]].key.file, elf.binary.debug->path));
 	return name_code(namer, listed, &elf, ids, count);
 }
 

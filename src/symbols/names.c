@@ -7,6 +7,7 @@ void sm_names_free(struct sm_names *names)
 {
 	sm_vec_free(&names->functions);
 	sm_vec_free(&names->frames);
+	sm_vec_free(&names->sources);
 	sm_arena_free(&names->arena);
 }
 
@@ -55,6 +56,13 @@ struct sm_error *sm_names_add(struct sm_names *names, uint32_t location, const c
 	return NULL;
 }
 
+struct sm_error *sm_names_credit(struct sm_names *names, uint32_t file, const char *path)
+{
+	struct sm_symbols_from source = { file, join(&names->arena, path, "") };
+	SM_TRY_ALLOC(source.path && sm_vec_push(&names->sources, source));
+	return NULL;
+}
+
 struct sm_error *sm_names_warn(struct sm_names *names, const char *format, ...)
 {
 	if (names->warning)
@@ -67,8 +75,26 @@ struct sm_error *sm_names_warn(struct sm_names *names, const char *format, ...)
 	return NULL;
 }
 
+static struct sm_error *commit_sources(const struct sm_names *names, struct sm_profile *profile)
+{
+	sm_string of_all = 0;
+	sm_for_each(source, &names->sources)
+		SM_TRY(sm_intern(profile, source->path,
+				 source->file ? &profile->files.items[source->file].symbols_from
+					      : &of_all));
+	for (size_t i = 0; i < names->count; i++) {
+		struct sm_file *file =
+			&profile->files
+				 .items[profile->locations.items[names->locations[i]].key.file];
+		file->symbols_from = of_all ? of_all : file->symbols_from;
+		file->shortfall = names->shortfall;
+	}
+	return NULL;
+}
+
 struct sm_error *sm_names_commit(const struct sm_names *names, struct sm_profile *profile)
 {
+	SM_TRY(commit_sources(names, profile));
 	SM_AUTO_FREE struct sm_function_key *keys =
 		sm_new_array(names->functions.count, sizeof(*keys));
 	SM_TRY_ALLOC(keys);

@@ -18,12 +18,9 @@ struct sm_named_frame {
 	uint32_t function; /* in `functions` */
 };
 
-enum sm_shortfall {
-	SM_SHORTFALL_NONE,
-	SM_SHORTFALL_MISSING,  /* no such file was found */
-	SM_SHORTFALL_STRIPPED, /* it has only its exported names */
-	SM_SHORTFALL_NO_JIT_MAP,
-	SM_SHORTFALL_COUNT,
+struct sm_symbols_from {
+	uint32_t file; /* 0 for all of the batch */
+	const char *path;
 };
 
 struct sm_names {
@@ -35,6 +32,7 @@ struct sm_names {
 	SM_VEC(struct sm_named_frame) frames; /* a location's are adjacent, innermost first */
 	enum sm_shortfall shortfall;	      /* the common ones, which share a warning */
 	const char *warning;		      /* anything else that went wrong, or NULL */
+	SM_VEC(struct sm_symbols_from) sources;
 	struct sm_arena arena;
 };
 
@@ -48,6 +46,9 @@ struct sm_error *sm_names_add_function(struct sm_names *names, const char *symbo
 /* Gives a location one frame, of a function known only by its symbol. */
 struct sm_error *sm_names_add(struct sm_names *names, uint32_t location, const char *symbol,
 			      const char *suffix);
+
+/* Says where the names of a file, or of all if that is 0, were read. */
+struct sm_error *sm_names_credit(struct sm_names *names, uint32_t file, const char *path);
 
 /* Keeps only the first warning. */
 SM_PRINTF(2, 3) struct sm_error *sm_names_warn(struct sm_names *names, const char *format, ...);

@@ -65,5 +65,9 @@ struct sm_error *sm_name_from_perf_map(const struct sm_search *search, struct sm
 		SM_TRY(read_map("", file->pid, &map));
 	if (!map.count)
 		names->shortfall = SM_SHORTFALL_NO_JIT_MAP;
+	SM_AUTO_FREE char *path = sm_format("/tmp/perf-%" PRIu32 ".map", file->pid);
+	SM_TRY_ALLOC(path);
+	if (map.count)
+		SM_TRY(sm_names_credit(names, 0, path));
 	return apply_map(&map, names);
 }

@@ -87,8 +87,13 @@ static struct sm_error *name_from_source(const struct symbolizer *self, struct s
 	case SM_FILE_VDSO:
 		return sm_name_from_binary(sm_binary_of(self->binaries, file), search, batch);
 	case SM_FILE_ANONYMOUS:
-		return sm_name_from_perf_map(search, batch);
+		/* A finished profile does not say whose memory it was. */
+		return self->profile->files.items[file].pid ? sm_name_from_perf_map(search, batch)
+							    : NULL;
 	case SM_FILE_JITDUMP:
+		SM_TRY(sm_names_credit(
+			batch, 0,
+			sm_string_of(self->profile, self->profile->files.items[file].found_at)));
 		return sm_name_from_jitdump(self->opts->symbols == SM_SYMBOLS_LINES, batch);
 	case SM_FILE_KERNEL:
 	case SM_FILE_MODULE:

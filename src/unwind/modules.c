@@ -1,8 +1,19 @@
 #include "unwind/modules.h"
 
-/* A binary that was not found may turn up under another path, in a later process or input. */
+static bool is_borrowed(const struct sm_modules *modules, struct sm_module *const *module)
+{
+	return (*module)->binary !=
+	       modules->binaries->entries.items[module - modules->by_binary.items].binary;
+}
+
+/* A binary that was not found may turn up under another path, in a later process. */
 static void retry_if_missing(struct sm_modules *modules, struct sm_module **module)
 {
+	if (is_borrowed(modules, module)) {
+		*module = NULL; /* the cache's knows only the first path */
+		modules->generation++;
+		return;
+	}
 	struct sm_binary *binary = (*module)->binary;
 	size_t searched = (*module)->places_searched;
 	if (!searched || searched == binary->places.count || binary->code)
@@ -29,9 +40,13 @@ struct sm_error *sm_modules_update(struct sm_modules *modules)
 		struct sm_module **module = &modules->by_binary.items[plus_one - 1];
 		if (*module)
 			retry_if_missing(modules, module);
+		const struct sm_binary_entry *entry = &binaries->entries.items[plus_one - 1];
+		if (!*module && modules->cache && !entry->key.file &&
+		    entry->binary->places.count == 1)
+			SM_TRY(sm_module_cache_get(modules->cache, entry->binary, binaries->search,
+						   module));
 		if (!*module)
-			*module = sm_module_new(binaries->entries.items[plus_one - 1].binary,
-						binaries->search);
+			*module = sm_module_new(entry->binary, binaries->search);
 		SM_TRY_ALLOC(*module);
 	}
 	return NULL;
@@ -40,6 +55,7 @@ struct sm_error *sm_modules_update(struct sm_modules *modules)
 void sm_modules_free(struct sm_modules *modules)
 {
 	sm_for_each(module, &modules->by_binary)
-		sm_module_free(*module);
+		if (*module && !is_borrowed(modules, module))
+			sm_module_free(*module);
 	sm_vec_free(&modules->by_binary);
 }

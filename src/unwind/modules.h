@@ -1,12 +1,13 @@
-/* The modules behind a profile's mappings. They serve every thread, and every input. */
+/* The modules behind a profile's mappings. They serve every thread. */
 #pragma once
 
-#include "unwind/module.h"
+#include "unwind/module_cache.h"
 
-/* `profile` and `binaries` are to be set; the rest start as zeros. */
+/* `profile` and `binaries` are to be set, and `cache` may be; the rest start as zeros. */
 struct sm_modules {
 	const struct sm_profile *profile;
 	struct sm_binaries *binaries;
+	struct sm_module_cache *cache; /* optional */
 	SM_VEC(struct sm_module *) by_binary;
 	size_t files_seen;
 	uint32_t generation; /* changes when earlier answers no longer hold */

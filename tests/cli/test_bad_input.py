@@ -90,7 +90,7 @@ def test_wrong_file_given_by_mistake(content, words):
 
 def test_folder_given_by_mistake():
     Path("results").mkdir()
-    assert "stackmill convert results/perf.data" in error_of("results")
+    assert "holds no inputs" in error_of("results")
 
 
 def test_missing_file():

@@ -94,10 +94,10 @@ def test_default_input_and_output():
 
 
 def test_several_inputs_merge_by_event_name_and_keep_their_own_processes():
-    other = Recording(*(Event(name, fields=perf.USUAL_FIELDS | perf.ID) for name in ("faults", "cpu-clock")))
+    other = Recording(*(Event(name, fields=perf.USUAL_FIELDS | perf.ID) for name in ("dummy", "cpu-clock")))
     launch(other, PID, "other")
-    add_sample(add_sample(other, period=3), event=1)
-    assert profile_of(sampled_app(), other, sampled_app()).totals == [3, 3000, 1, 3]
+    add_sample(other, event=1)
+    assert profile_of(sampled_app(), other, sampled_app()).totals == [3, 3000, 0, 0]
     assert stacks(sampled_app(), other, sampled_app()) == {STACK: 2, "other;other+0x100;other+0x10": 1}
 
 

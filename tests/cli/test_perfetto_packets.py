@@ -166,7 +166,7 @@ def test_a_trace_without_profiles_names_the_data_sources():
 
 
 def test_text_that_begins_with_a_blank_line_is_no_trace():
-    assert "it is text" in stackmill("convert", b"\n" + b"hhhh" * 100, status=1).stderr
+    assert "line 2" in stackmill("convert", b"\n" + b"hhhh" * 100, status=1).stderr
 
 
 @pytest.mark.parametrize("number", [900, 37])

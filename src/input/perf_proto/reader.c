@@ -1,9 +1,8 @@
 #include "input/perf_proto/reader.h"
 
-#include "base/buffered.h"
+#include "base/fields.h"
 #include "base/report.h"
 #include "base/unpack.h"
-#include "base/wire.h"
 #include "input/perf_proto/metadata.h"
 #include "record/encode.h"
 #include <inttypes.h>
@@ -11,7 +10,6 @@
 enum {
 	FIELD_FILE_ATTR = 1,
 	FIELD_EVENT = 2,
-	LARGEST_FIELD = 256 << 20,
 	RECORDS_PER_ROUND = 4096,
 };
 
@@ -48,44 +46,26 @@ bool sm_perf_proto_recognizes(const struct sm_source *source)
 	return is_whole ? !head.failed : has_attr;
 }
 
-/* Gives a field of the top message with its head, or one whose `data` is NULL at the end. */
-static struct sm_error *next_field(struct proto_stream *self, struct sm_field *ret,
-				   size_t *head_size)
-{
-	struct sm_cursor head;
-	SM_TRY(sm_buffered_peek(&self->input, SM_LONGEST_FIELD_HEAD, &head));
-	size_t start = head.pos, seen = sm_cursor_left(&head);
-	bool is_sound = sm_field_head(&head, ret);
-	if (is_sound ? ret->size > LARGEST_FIELD : sm_cursor_left(&head) != 0)
-		return sm_error_bad_data(
-			self->input.source->name, self->input.offset,
-			"the data is damaged: this is no field of a PerfDataProto");
-	*head_size = head.pos - start;
-	if (is_sound)
-		SM_TRY(sm_buffered_take(&self->input, *head_size + ret->size, &ret->data));
-	self->was_cut |= seen && !ret->data;
-	return NULL;
-}
-
 /* Gives NULL at the end. The other fields go to `rest`, unless that is NULL. */
 static struct sm_error *next_event(struct proto_stream *self, struct sm_bytes *rest,
 				   uint64_t *offset, Sm__Quipper__Event **ret)
 {
 	for (*ret = NULL;;) {
-		struct sm_field field;
-		size_t head_size;
-		*offset = self->input.offset;
-		SM_TRY(next_field(self, &field, &head_size));
+		struct sm_stored_field stored;
+		SM_TRY(sm_read_field(&self->input, "PerfDataProto", &stored));
+		struct sm_field field = stored.field;
+		*offset = stored.offset;
+		self->was_cut |= stored.whole.failed;
 		if (!field.data)
 			return NULL;
 		if (field.number == FIELD_EVENT) {
 			SM_TRY(sm_unpack(&self->unpacker, &sm__quipper__event__descriptor,
-					 field.data + head_size, field.size, ret));
+					 field.data, field.size, ret));
 			return *ret ? NULL
 				    : sm_error_bad_data(self->input.source->name, *offset,
 							"this event is not a valid message");
 		}
-		SM_TRY_ALLOC(!rest || sm_vec_append(rest, field.data, head_size + field.size));
+		SM_TRY_ALLOC(!rest || sm_vec_append(rest, stored.whole.data, stored.whole.len));
 	}
 }
 

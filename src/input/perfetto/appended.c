@@ -9,7 +9,7 @@ static struct sm_error *add_lines(struct sm_trace *trace, struct sm_trace_symbol
 	symbol->first_line = (uint32_t)trace->lines.count;
 	symbol->line_count = (uint32_t)address->n_lines;
 	for (size_t i = 0; i < address->n_lines; i++) {
-		struct sm_trace_line line = { .number = address->lines[i]->number };
+		struct sm_named_line line = { .number = address->lines[i]->number };
 		SM_TRY(sm_trace_intern_bytes(trace, address->lines[i]->function,
 					     &line.function.name));
 		SM_TRY(sm_trace_intern_bytes(trace, address->lines[i]->source,

@@ -112,7 +112,7 @@ static struct sm_error *take_answer(struct sm_trace *trace, const struct sm_prof
 	symbol->first_line = (uint32_t)trace->lines.count;
 	symbol->line_count = location->line_count;
 	for (uint32_t i = 0; i < location->line_count; i++) {
-		struct sm_trace_line line = { *sm_function_at(profile, location, i),
+		struct sm_named_line line = { *sm_function_at(profile, location, i),
 					      lines[i].number };
 		SM_TRY(copy_string(trace, profile, &line.function.name));
 		SM_TRY(copy_string(trace, profile, &line.function.system_name));

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 /* `line` has the trace's strings, and `name` takes the place of its name. */
-static struct sm_error *push_line(struct sm_trace_namer *self, struct sm_trace_line line,
+static struct sm_error *push_line(struct sm_trace_namer *self, struct sm_named_line line,
 				  const char *name, enum sm_annotation annotation)
 {
 	struct sm_profile *profile = self->profile;
@@ -24,7 +24,7 @@ static struct sm_error *push_line(struct sm_trace_namer *self, struct sm_trace_l
 	return NULL;
 }
 
-static struct sm_error *push_function(struct sm_trace_namer *self, struct sm_trace_line line,
+static struct sm_error *push_function(struct sm_trace_namer *self, struct sm_named_line line,
 				      struct sm_java_scope scope, enum sm_annotation annotation)
 {
 	struct sm_java_frames *originals = &self->java_frames;
@@ -51,7 +51,7 @@ static struct sm_error *push_class(struct sm_trace_namer *self,
 				   struct sm_java_scope scope)
 {
 	const struct sm_trace *trace = self->trace;
-	struct sm_trace_line line = { 0 };
+	struct sm_named_line line = { 0 };
 	sm_string name;
 	SM_TRY(sm_trace_retrace_class(self->trace, scope, frame->name, &name));
 	SM_TRY(sm_intern_format(self->profile, &line.function.name, "%s%s%s%s%s",
@@ -67,7 +67,7 @@ static struct sm_error *push_stand_in(struct sm_trace_namer *self,
 				      const struct sm_trace_mapping_key *mapping, uint64_t pc)
 {
 	const char *file = sm_base_name(sm_trace_string(self->trace, mapping->path));
-	struct sm_trace_line line = { 0 };
+	struct sm_named_line line = { 0 };
 	SM_TRY(*file ? sm_intern_format(self->profile, &line.function.name, "%s+0x%" PRIx64, file,
 					sm_trace_position(mapping, pc))
 		     : sm_intern(self->profile, "[unknown]", &line.function.name));
@@ -92,7 +92,7 @@ struct sm_error *sm_trace_frame_lines(struct sm_trace_namer *self,
 	struct sm_trace_symbol_key key = { mapping->path, mapping->build_id, frame->pc };
 	const struct sm_trace_symbol *symbol = sm_table_find(&trace->symbols, &key);
 	for (uint32_t i = 0; symbol && i < symbol->line_count; i++) {
-		struct sm_trace_line line = trace->lines.items[symbol->first_line + i];
+		struct sm_named_line line = trace->lines.items[symbol->first_line + i];
 		if (line.function.name)
 			SM_TRY(push_function(self, line, scope, reading.annotation));
 	}
@@ -100,7 +100,7 @@ struct sm_error *sm_trace_frame_lines(struct sm_trace_namer *self,
 		return NULL;
 	if (!frame->name)
 		return push_stand_in(self, mapping, frame->pc);
-	struct sm_trace_line recorded = { { frame->name, frame->name, frame->source, 0 },
+	struct sm_named_line recorded = { { frame->name, frame->name, frame->source, 0 },
 					  frame->line };
 	return push_function(self, recorded, scope, reading.annotation);
 }

@@ -78,23 +78,9 @@ static struct sm_error *add_location(struct sm_trace_namer *self,
 		SM_TRY(add_mapping(self, frame->mapping));
 	SM_TRY(sm_trace_frame_lines(self, reading));
 
-	/* Equal lines make an equal variant, in this input and in the others. */
-	struct sm_text lines = { (const char *)self->lines.items,
-				 self->lines.count * sizeof(*self->lines.items) };
-	sm_string variant;
-	SM_TRY(sm_strings_intern(&profile->strings, lines, &variant));
-	SM_TRY(sm_profile_add_variant(profile, self->mappings[frame->mapping],
-				      sm_trace_position(mapped, frame->pc), variant, ret));
-	if (profile->locations.items[*ret].line_count)
-		return NULL;
-
-	struct sm_file *file = &profile->files.items[profile->locations.items[*ret].key.file];
-	sm_for_each(line, &self->lines) {
-		SM_TRY(sm_profile_add_line(profile, *ret, line->function, line->number));
-		file->has_functions |= line->function.system_name != 0;
-		file->has_lines |= line->number != 0;
-	}
-	return NULL;
+	return sm_profile_add_named(profile, self->mappings[frame->mapping],
+				    sm_trace_position(mapped, frame->pc), self->lines.items,
+				    self->lines.count, NULL, ret);
 }
 
 static struct sm_error *locate(struct sm_trace_namer *self, struct sm_frame_reading_key key,

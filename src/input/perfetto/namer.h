@@ -38,7 +38,7 @@ struct sm_trace_namer {
 
 	struct sm_ids frames;
 	struct sm_java_frames java_frames;
-	SM_VEC(struct sm_trace_line) lines; /* with the profile's strings */
+	SM_VEC(struct sm_named_line) lines; /* with the profile's strings */
 };
 
 /* Looks for the trace's binaries. Free `ret` whether or not this succeeds. */

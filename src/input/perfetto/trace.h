@@ -40,11 +40,6 @@ struct sm_trace_frame {
 	} key;
 };
 
-struct sm_trace_line {
-	struct sm_function_key function; /* of the trace's strings */
-	uint32_t number;
-};
-
 struct sm_trace_symbol {
 	struct sm_trace_symbol_key {
 		sm_string path, build_id;
@@ -140,7 +135,7 @@ struct sm_trace {
 	struct sm_stacks stacks; /* of frames */
 
 	SM_TABLE(struct sm_trace_symbol) symbols;
-	SM_VEC(struct sm_trace_line) lines;
+	SM_VEC(struct sm_named_line) lines;
 	SM_TABLE(struct sm_trace_package) packages;
 	SM_VEC(struct sm_installed_package) installed;
 

@@ -60,10 +60,10 @@ struct sm_error *sm_pprof_number(const struct sm_profile *profile, struct sm_ppr
 
 	sm_for_each(column, &profile->columns) {
 		use_if_any(strings, column->name);
-		use_if_any(strings, column->unit);
+		use_if_any(strings, column->whole_unit);
 	}
 	sm_for_each(comment, &profile->comments)
-		use_if_any(strings, *comment);
+		use_if_any(strings, comment->key);
 	sm_for_each(id, &ret->mappings.used) {
 		use_if_any(strings, sm_file_of(profile, *id)->key.path);
 		use_if_any(strings, sm_file_of(profile, *id)->key.build_id);

@@ -77,7 +77,7 @@ static Sm__Pprof__ValueType type_of(const struct encoder *encoder, size_t column
 {
 	Sm__Pprof__ValueType type = SM__PPROF__VALUE_TYPE__INIT;
 	type.type = string_id(encoder, encoder->profile->columns.items[column].name);
-	type.unit = string_id(encoder, encoder->profile->columns.items[column].unit);
+	type.unit = string_id(encoder, encoder->profile->columns.items[column].whole_unit);
 	return type;
 }
 
@@ -91,7 +91,7 @@ static struct sm_error *encode_header(struct encoder *encoder, size_t index)
 		SM_TRY(append_item(encoder, sample_type, type));
 	}
 	sm_for_each(comment, &profile->comments)
-		SM_TRY_ALLOC(sm_vec_push(&encoder->ids, string_id(encoder, *comment)));
+		SM_TRY_ALLOC(sm_vec_push(&encoder->ids, string_id(encoder, comment->key)));
 
 	Sm__Pprof__Profile header = SM__PPROF__PROFILE__INIT;
 	Sm__Pprof__ValueType period_type;

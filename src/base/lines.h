@@ -1,0 +1,18 @@
+/* Reading text line by line, however its lines end. */
+#pragma once
+
+#include "base/buffered.h"
+
+enum { SM_LONGEST_LINE = 64 << 20 };
+
+/* Set `input.source`, and leave the rest zero. */
+struct sm_lines {
+	struct sm_buffered input;
+	uint64_t number, offset; /* of the latest line */
+	struct sm_bytes line;
+};
+
+void sm_lines_free(struct sm_lines *lines);
+
+/* Gives a line as sm_next_line() does, which lasts until the next call; or NULL at the end. */
+struct sm_error *sm_lines_next(struct sm_lines *lines, const char **ret);

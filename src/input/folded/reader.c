@@ -1,0 +1,171 @@
+#include "input/folded/reader.h"
+
+#include "base/lines.h"
+#include "base/report.h"
+#include <inttypes.h>
+
+enum { LINES_PER_REPORT = 1 << 14, QUOTED = 60 };
+
+struct reader {
+	struct sm_lines lines;
+	struct sm_profile *profile;
+	uint32_t mapping, context, column;
+	uint64_t sum;
+	struct sm_ids by_name; /* a location, plus one */
+	struct sm_ids frames;
+};
+
+struct amount {
+	uint64_t value;
+	unsigned decimals;
+};
+
+static void free_reader(struct reader *self)
+{
+	sm_lines_free(&self->lines);
+	sm_vec_free(&self->by_name);
+	sm_vec_free(&self->frames);
+}
+
+/* Not strtod(): that depends on the locale, and rounds large counts. */
+static bool parse_amount(const char *text, struct amount *ret)
+{
+	static const char digits[] = "0123456789";
+	size_t whole = strspn(text, digits),
+	       fraction = text[whole] == '.' ? strspn(text + whole + 1, digits) : 0;
+	char *end = (char *)text + whole + (text[whole] == '.') + fraction;
+	long exponent = (*end == 'e' || *end == 'E') && end[1] ? strtol(end + 1, &end, 10) : 0;
+	if (*end || !(whole + fraction) || exponent < -400 || exponent > 400)
+		return false;
+
+	/* The digit at index `i` is worth 10 to the power of `point - 1 - i`. */
+	long point = (long)whole + exponent, count = (long)(whole + fraction);
+	long kept = SM_MIN(count, point + SM_MOST_DECIMALS);
+	bool rounds_up = kept >= 0 && kept < count && text[kept + (kept >= (long)whole)] >= '5';
+	while (!rounds_up && kept > SM_MAX(point, 0L) &&
+	       text[kept - 1 + (kept > (long)whole)] == '0')
+		kept--;
+	*ret = (struct amount){ 0, (unsigned)SM_MAX(kept - point, 0L) };
+	for (long i = 0; i < SM_MAX(kept, point); i++) {
+		uint64_t digit = i < count ? (uint64_t)(text[i + (i >= (long)whole)] - '0') : 0;
+		bool overflows = __builtin_mul_overflow(ret->value, 10, &ret->value);
+		ret->value = overflows ? UINT64_MAX : sm_saturating_add(ret->value, digit);
+	}
+	ret->value = sm_saturating_add(ret->value, rounds_up);
+	return true;
+}
+
+static struct sm_error *bad_line(const struct reader *self, const char *line, const char *problem)
+{
+	size_t length = strlen(line);
+	return sm_error_bad_data(
+		self->lines.input.source->name, self->lines.offset,
+		"line %" PRIu64 ", '%s%s', %s%s", self->lines.number, length > QUOTED ? "..." : "",
+		length > QUOTED ? line + length - QUOTED : line, problem,
+		self->profile->samples.count
+			? ""
+			: "; text must be folded stacks, such as `main;work 12`. In place of the output of `perf script` or `perf report`, give the perf.data that `perf record -g PROGRAM` writes");
+}
+
+static struct sm_error *locate(struct reader *self, struct sm_text text, uint32_t *ret)
+{
+	struct sm_named_line line = { 0 };
+	SM_TRY(sm_strings_intern(&self->profile->strings, text, &line.function.name));
+	SM_TRY_ALLOC(sm_vec_fill_to(&self->by_name, (size_t)line.function.name + 1));
+	uint32_t *plus_one = &self->by_name.items[line.function.name];
+	if (!*plus_one) {
+		line.function.system_name =
+			sm_is_stand_in(sm_string_of(self->profile, line.function.name))
+				? 0
+				: line.function.name;
+		*plus_one = text.length ? sm_marker_named(self->profile, line.function.name)
+					: SM_MARKER_UNKNOWN;
+		if (*plus_one == SM_MARKER_COUNT)
+			SM_TRY(sm_profile_add_named(self->profile, self->mapping, 0, &line, 1, NULL,
+						    plus_one));
+		++*plus_one;
+	}
+	*ret = *plus_one - 1;
+	return NULL;
+}
+
+/* Brings the amount and the column to the same decimals. False if the sum would be too large. */
+static bool make_room(struct reader *self, struct amount *amount)
+{
+	struct sm_column *column = &self->profile->columns.items[self->column];
+	unsigned decimals = SM_MAX(amount->decimals, column->decimals);
+	if (__builtin_mul_overflow(amount->value, sm_power_of_ten(decimals - amount->decimals),
+				   &amount->value) ||
+	    __builtin_mul_overflow(self->sum, sm_power_of_ten(decimals - column->decimals),
+				   &self->sum))
+		return false;
+	sm_column_widen(column, decimals);
+	self->sum = sm_saturating_add(self->sum, amount->value);
+	return self->sum <= INT64_MAX;
+}
+
+static struct sm_error *read_line(struct reader *self, const char *line, bool drops_lost)
+{
+	const char *number = line + strlen(line);
+	while (number > line && number[-1] != ' ' && number[-1] != '\t')
+		number--;
+	struct amount amount;
+	if (number == line || !parse_amount(number, &amount))
+		return bad_line(self, line,
+				"does not end with a space and a value such as 12 or 0.5");
+	if (!make_room(self, &amount))
+		return bad_line(self, line, "makes the sum of the values too large");
+
+	const char *end = number;
+	while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	end -= end > line && end[-1] == ';';
+	line += SM_MIN(strspn(line, " \t"), (size_t)(end - line));
+	self->frames.count = 0;
+	for (bool is_root = false; !is_root; end--) {
+		const char *separator = memrchr(line, ';', (size_t)(end - line)),
+			   *start = separator ? separator + 1 : line;
+		SM_TRY_ALLOC(sm_vec_extend(&self->frames, 1));
+		SM_TRY(locate(self, (struct sm_text){ start, (size_t)(end - start) },
+			      sm_vec_last(&self->frames)));
+		is_root = !separator;
+		end = start + is_root;
+	}
+	if (self->context == UINT32_MAX || (drops_lost && self->frames.items[0] == SM_MARKER_LOST))
+		return NULL;
+	struct sm_sample sample = { .context = self->context };
+	uint32_t row;
+	SM_TRY(sm_stacks_intern(&self->profile->stacks, self->frames.items, self->frames.count,
+				NULL, &sample.stack));
+	SM_TRY(sm_profile_add_sample(self->profile, sample, &row));
+	return sm_column_add(&self->profile->columns.items[self->column], row, amount.value);
+}
+
+struct sm_error *sm_read_folded(struct sm_source *source, struct sm_admission *admission,
+				struct sm_profile *profile)
+{
+	SM_GUARD(free_reader)
+	struct reader self = { .lines.input.source = source, .profile = profile };
+	uint32_t measure;
+	SM_TRY(sm_profile_add_column(profile, "samples", "count", &self.column));
+	SM_TRY(sm_profile_add_view(profile, "samples", 0, self.column, self.column, &measure));
+	SM_TRY(sm_add_nameless_mapping(profile, &self.mapping));
+	SM_TRY(admission->admit(admission, NULL, 0, &self.context));
+	for (const char *line;;) {
+		SM_TRY(sm_lines_next(&self.lines, &line));
+		if (!line)
+			break;
+		struct amount amount;
+		bool is_comment = *line == '#' && !(strrchr(line, ' ') &&
+						    parse_amount(strrchr(line, ' ') + 1, &amount));
+		if (*line && !is_comment)
+			SM_TRY(read_line(&self, line, admission->drops_lost));
+		if (self.lines.number % LINES_PER_REPORT == 0)
+			SM_TRY(sm_report_reading(admission->callbacks, source, self.lines.offset));
+	}
+	return source->cut
+		       ? sm_warn(admission->callbacks,
+				 "%s: it is cut short; every line up to line %" PRIu64 " was used",
+				 source->name, self.lines.number)
+		       : NULL;
+}

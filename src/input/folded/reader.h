@@ -1,0 +1,8 @@
+/* Folded stacks: a line of "root;...;leaf VALUE" for each. */
+#pragma once
+
+#include "base/source.h"
+#include "profile/foreign.h"
+
+struct sm_error *sm_read_folded(struct sm_source *source, struct sm_admission *admission,
+				struct sm_profile *profile);
