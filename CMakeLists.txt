@@ -52,11 +52,19 @@ foreach(schema IN LISTS schemas)
   list(APPEND library_sources ${stem}.c)
 endforeach()
 
+set(page ${PROJECT_SOURCE_DIR}/src/output/flame/page)
+file(GLOB page_sources CONFIGURE_DEPENDS ${page}/*)
+add_custom_command(
+  OUTPUT ${generated}/page.c
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DOUTPUT=${generated}/page.c -P ${PROJECT_SOURCE_DIR}/cmake/embed-page.cmake
+  DEPENDS ${page_sources} cmake/embed-page.cmake)
+list(APPEND library_sources ${generated}/page.c)
+
 add_library(objects OBJECT ${library_sources})
 target_include_directories(objects PUBLIC include src)
 target_include_directories(objects SYSTEM PUBLIC ${generated})
 target_compile_definitions(objects PRIVATE SM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES ${IBERTY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(libstackmill SHARED)
 target_link_libraries(libstackmill PRIVATE objects)

@@ -17,5 +17,6 @@
 #include <stackmill/profile.h>
 #include <stackmill/report.h>
 #include <stackmill/rewrite.h>
+#include <stackmill/tables.h>
 
 #endif

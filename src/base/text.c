@@ -31,8 +31,8 @@ char *sm_format_printable(const char *format, ...)
 	return (char *)sm_take(out.items);
 }
 
-/* The length of the character at `at`, or 0 if it is not UTF-8. mbrtowc() would need a locale. */
-static size_t decode_character(const uint8_t *at, size_t left, uint32_t *ret)
+/* mbrtowc() would need a locale. */
+size_t sm_decode_character(const uint8_t *at, size_t left, uint32_t *ret)
 {
 	static const uint32_t smallest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 
@@ -57,7 +57,7 @@ static size_t decode_character(const uint8_t *at, size_t left, uint32_t *ret)
 	return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-static bool is_control(uint32_t code)
+bool sm_is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029;
 }
@@ -68,8 +68,8 @@ bool sm_append_escaped(struct sm_bytes *out, struct sm_text text, enum sm_escape
 	size_t copied = 0;
 	for (size_t at = 0; at < text.length;) {
 		uint32_t code;
-		size_t length = decode_character(bytes + at, text.length - at, &code);
-		if (length ? escape == SM_ESCAPE_INVALID || !is_control(code)
+		size_t length = sm_decode_character(bytes + at, text.length - at, &code);
+		if (length ? escape == SM_ESCAPE_INVALID || !sm_is_control(code)
 			   : escape == SM_ESCAPE_ONLY_CONTROL) {
 			at += SM_MAX(length, (size_t)1);
 			continue;

@@ -11,6 +11,10 @@ static const struct command {
 	int (*stand_in)(int argc, char **argv);
 } commands[] = {
 	{ "convert", run_convert },
+	{ "top", run_top },
+	{ "diff", run_diff },
+	{ "info", run_info },
+	{ "query", run_query },
 	{ "rewrite", run_rewrite },
 	{ "perf_to_profile", .stand_in = run_perf_to_profile },
 	{ "report-sample", .stand_in = run_report_sample },
@@ -23,7 +27,11 @@ static const char help[] =
 	"\n"
 	"usage: stackmill COMMAND [OPTION...]\n"
 	"\n"
-	"  convert           write recordings as a pprof profile or as folded stacks\n"
+	"  convert           write a profile: pprof, a flame graph, folded stacks, Firefox or SQLite\n"
+	"  top               list the hottest functions\n"
+	"  diff              list what got slower or faster\n"
+	"  info              say what a recording holds, what is wrong with it, and the cure\n"
+	"  query             run SQL on samples, stacks, threads and allocations\n"
 	"  rewrite           make a recording smaller, or fit to be shared\n"
 	"  perf_to_profile   convert, with the flags of the tool of that name\n"
 	"  report-sample     list every sample, as Android's `simpleperf report-sample` does\n"
@@ -31,7 +39,7 @@ static const char help[] =
 	"\n"
 	"examples:\n"
 	"  perf record -g ./app && stackmill convert && pprof -http : profile.pb.gz\n"
-	"  stackmill convert perf.data -o app.folded\n"
+	"  stackmill convert perf.data -o flame.html\n"
 	"\n"
 	"`stackmill COMMAND --help` lists a command's options; `--version` prints the version.\n";
 

@@ -137,7 +137,11 @@ int convert_request(const struct request *request, struct sm_profile **ret)
 
 int status_after(const struct sm_profile *profile)
 {
-	unsigned long long skipped = sm_profile_stat(profile, SM_STAT_SKIPPED_INPUTS);
+	return status_after_skipping(sm_profile_stat(profile, SM_STAT_SKIPPED_INPUTS));
+}
+
+int status_after_skipping(unsigned long long skipped)
+{
 	return skipped ? failure("%llu of the inputs %s skipped; the result has the rest", skipped,
 				 skipped == 1 ? "was" : "were")
 		       : EXIT_DONE;

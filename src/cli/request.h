@@ -90,3 +90,4 @@ int convert_request(const struct request *request, struct sm_profile **ret);
 
 /* The exit status once a profile has been put to use: a failure if inputs were skipped. */
 int status_after(const struct sm_profile *profile);
+int status_after_skipping(unsigned long long skipped);

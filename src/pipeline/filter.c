@@ -56,6 +56,13 @@ struct sm_error *sm_filter_start(struct sm_filter *filter, const char *file,
 	return NULL;
 }
 
+bool sm_chooses_samples(const struct sm_convert_opts *opts)
+{
+	return opts->pids.count || opts->tids.count || opts->cpus.count || opts->comms ||
+	       opts->from.base != SM_TIME_OPEN || opts->to.base != SM_TIME_OPEN || opts->focus ||
+	       opts->ignore || opts->drop_lost || opts->heaps || opts->dump;
+}
+
 bool sm_id_set_selects(struct sm_id_set set, uint32_t id)
 {
 	for (size_t i = 0; i < set.count; i++)

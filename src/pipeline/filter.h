@@ -21,6 +21,8 @@ void sm_filter_free(struct sm_filter *filter);
 struct sm_error *sm_filter_start(struct sm_filter *filter, const char *file,
 				 const struct sm_events *events, uint64_t first_sample_time);
 
+bool sm_chooses_samples(const struct sm_convert_opts *opts);
+
 /* An empty set selects everything. */
 bool sm_id_set_selects(struct sm_id_set set, uint32_t id);
 

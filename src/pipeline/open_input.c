@@ -10,6 +10,8 @@
 #include <ctype.h>
 #include <sys/stat.h>
 
+#define DATABASE_MAGIC "SQLite format 3"
+
 struct sm_error *sm_open_source(const struct sm_input *given, struct sm_source **ret)
 {
 	struct sm_input copy, *input = &copy;
@@ -81,7 +83,7 @@ static struct sm_error *open_content(const struct sm_callbacks *callbacks, struc
 		return sm_report_open(sm_take(opened->source), callbacks, &opened->stream);
 	if (explain_mistake(source))
 		return sm_error_bad_data(source->name, 0, "%s", explain_mistake(source));
-	if (starts_with(source, "SQLite format 3"))
+	if (starts_with(source, DATABASE_MAGIC))
 		opened->content = SM_CONTENT_DATABASE;
 	else if (looks_like_text(source))
 		opened->content = SM_CONTENT_FOLDED;
@@ -113,6 +115,23 @@ void sm_opened_close(struct sm_opened *opened)
 {
 	sm_stream_close_at(&opened->stream);
 	sm_source_close(opened->source);
+}
+
+struct sm_error *sm_open_if_database(const struct sm_input *given, struct sm_source **ret)
+{
+	struct sm_input input;
+	struct stat status;
+	SM_TRY(sm_copy_options("sm_input", given, sizeof(input), &input));
+	bool is_file = (input.kind == SM_INPUT_FD ? fstat(input.fd, &status)
+			: input.path		  ? stat(input.path, &status)
+						  : -1) == 0 &&
+		       S_ISREG(status.st_mode);
+	if (!is_file && input.kind != SM_INPUT_MEMORY)
+		return NULL;
+	SM_TRY(sm_open_source(given, ret));
+	if (!starts_with(*ret, DATABASE_MAGIC))
+		sm_source_close(sm_take(*ret));
+	return NULL;
 }
 
 static struct sm_error *take_stream(struct sm_opened *opened, struct sm_stream **ret)

@@ -26,6 +26,9 @@ struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_cal
 			       struct sm_opened *ret);
 void sm_opened_close(struct sm_opened *opened);
 
+/* Leaves `ret` NULL for any other input, and for one that looking would use up. */
+struct sm_error *sm_open_if_database(const struct sm_input *input, struct sm_source **ret);
+
 /* Fails for an input that has no perf records. */
 struct sm_error *sm_open_recording(const struct sm_input *input,
 				   const struct sm_callbacks *callbacks, struct sm_stream **ret);

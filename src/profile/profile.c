@@ -237,6 +237,15 @@ void sm_profile_choose_main_mapping(struct sm_profile *profile)
 	}
 }
 
+const char *sm_profile_title(const struct sm_profile *profile)
+{
+	const char *name = sm_base_name(sm_string_of(
+		profile, profile->process_name
+				 ? profile->process_name
+				 : sm_file_of(profile, profile->main_mapping)->key.path));
+	return *name ? name : "Profile";
+}
+
 uint64_t sm_profile_stat(const struct sm_profile *profile, enum sm_stat stat)
 {
 	return (unsigned)stat < SM_STAT_COUNT ? profile->stats[stat] : 0;

@@ -276,6 +276,9 @@ static inline void sm_profile_add_span(struct sm_profile *profile, uint64_t time
 /* The profile is about the program that ran the most; about the kernel only if none did. */
 void sm_profile_choose_main_mapping(struct sm_profile *profile);
 
+/* The name of that program, or a plain word. */
+const char *sm_profile_title(const struct sm_profile *profile);
+
 static inline struct sm_error *sm_column_add(struct sm_column *column, uint32_t sample,
 					     uint64_t value)
 {

@@ -20,6 +20,11 @@ void sm_value_view_free(struct sm_value_view *view);
 struct sm_error *sm_value_view_total(const struct sm_profile *profile,
 				     const struct sm_value_view *view, uint64_t *ret);
 
+static inline double sm_real_value(const struct sm_value_view *view, uint64_t value)
+{
+	return (double)value / (double)sm_power_of_ten(view->decimals);
+}
+
 static inline uint64_t sm_value_of(const struct sm_profile *profile,
 				   const struct sm_value_view *view, size_t sample)
 {

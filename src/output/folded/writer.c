@@ -6,16 +6,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { LINES_PER_CHUNK = 256, VALUE_SIZE = sizeof(" 18446744073709551615\n") };
+enum { LINES_PER_CHUNK = 256, VALUE_SIZE = sizeof(" 18446744073709551615.000000000\n") };
 
 struct line {
 	const sm_string *names; /* root first */
 	size_t depth;
 	uint64_t value;
+	unsigned decimals;
 };
 
 struct folder {
 	const struct sm_profile *profile;
+	unsigned decimals;
 	struct sm_strings names; /* as they are written, so that what looks equal is summed */
 	sm_string *name_of;	 /* by string of the profile; 0 until needed */
 	struct sm_bytes text;
@@ -76,7 +78,7 @@ static struct sm_error *name_stack(struct folder *folder, struct sm_sample sampl
 
 static struct sm_error *add_line(struct folder *folder, uint64_t value)
 {
-	struct line line = { folder->stack.items, folder->stack.count, value };
+	struct line line = { folder->stack.items, folder->stack.count, value, folder->decimals };
 	size_t size = line.depth * sizeof(*line.names);
 	uint32_t hash = sm_hash(line.names, size);
 	sm_index_for_each(id, &folder->index, hash) {
@@ -97,7 +99,13 @@ static size_t ending(const struct line *line, size_t depth, char *ret)
 {
 	if (depth + 1 < line->depth)
 		return (size_t)(stpcpy(ret, ";") - ret);
-	return (size_t)snprintf(ret, VALUE_SIZE, " %" PRIu64 "\n", line->value);
+	uint64_t value = line->value;
+	unsigned decimals = line->decimals;
+	for (; decimals && value % 10 == 0; decimals--)
+		value /= 10;
+	uint64_t one = sm_power_of_ten(decimals);
+	return (size_t)snprintf(ret, VALUE_SIZE, " %" PRIu64 "%s%.*" PRIu64 "\n", value / one,
+				decimals ? "." : "", (int)decimals, value % one);
 }
 
 /* The order of the lines' bytes, which is decided at the first name that differs or comes last. */
@@ -143,7 +151,8 @@ static struct sm_error *encode_chunk(const void *context, size_t chunk, struct s
 struct sm_error *sm_write_folded(const struct sm_profile *profile, const struct sm_value_view *view,
 				 const struct sm_write_opts *opts, struct sm_sink *sink)
 {
-	SM_GUARD(free_folder) struct folder folder = { .profile = profile };
+	SM_GUARD(free_folder) struct folder folder = { profile, view->decimals };
+	SM_TRY(sm_value_view_total(profile, view, &(uint64_t){ 0 }));
 	SM_TRY_ALLOC(folder.name_of =
 			     sm_new_array(sm_strings_count(&profile->strings), sizeof(sm_string)));
 	for (size_t id = 0; id < profile->samples.count; id++) {
