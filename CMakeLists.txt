@@ -74,13 +74,25 @@ set_target_properties(libstackmill PROPERTIES
   OUTPUT_NAME stackmill VERSION ${PROJECT_VERSION} SOVERSION 0
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/libstackmill.map)
 
+add_library(stackmill::stackmill ALIAS libstackmill)
+
+add_library(libstackmill-static STATIC $<TARGET_OBJECTS:objects>)
+set_target_properties(libstackmill-static PROPERTIES OUTPUT_NAME stackmill LINKER_LANGUAGE C)
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # So that any compiler can link the static library.
+  target_compile_options(objects PRIVATE -ffat-lto-objects)
+endif()
+
 # The program has the library linked in, so that it is one file to copy.
 add_executable(stackmill ${cli_sources})
 target_link_libraries(stackmill PRIVATE objects)
 add_custom_command(TARGET stackmill POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink stackmill perf_to_profile)
 
+include(cmake/install.cmake)
+
 if(STACKMILL_TESTS)
   enable_testing()
+  add_subdirectory(examples/api)
   add_subdirectory(tests/unit)
 endif()

@@ -3,9 +3,11 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 # Debian's pytest belongs to Debian's Python, whichever comes first on PATH.
 PYTEST ?= /usr/bin/python3 -m pytest -n auto
+PREFIX ?= /usr/local
+SPARK_ENVIRONMENT ?= $(abspath $(BUILD))/spark
 BENCH_DIR ?= $(BUILD)/bench
 
-.PHONY: all demo test test-sanitized lint format bench clean
+.PHONY: all demo install package test test-sanitized test-install test-spark lint format bench clean
 
 define build
 	@scripts/install-packages build $(1)
@@ -19,17 +21,37 @@ all:
 demo: all
 	@examples/demo $(BUILD)
 
+install:
+	$(call build,,-DCMAKE_INSTALL_PREFIX=$(PREFIX) -DCMAKE_INSTALL_LIBDIR=lib)
+	DESTDIR=$(DESTDIR) cmake --install $(BUILD)
+
+package:
+	$(call build,package,-DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_INSTALL_LIBDIR=lib/$(shell $(CC) -print-multiarch))
+	cd $(BUILD) && cpack
+
 test:
 	$(call build,test,-DSTACKMILL_TESTS=ON)
+	@[ node_modules -nt package-lock.json ] || npm ci --silent
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error
 	STACKMILL=$(abspath $(BUILD))/stackmill $(PYTEST) tests/cli
 
 test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized CMAKE_FLAGS='$(CMAKE_FLAGS) -DSTACKMILL_SANITIZE=address,undefined'
 
+test-install:
+	@scripts/install-packages build package install
+	tests/install/run
+
+# Spark is not in Debian, so it comes from conda-forge.
+test-spark:
+	$(call build,test spark)
+	[ -d $(SPARK_ENVIRONMENT) ] || micromamba create -qy -p $(SPARK_ENVIRONMENT) -c conda-forge pyspark
+	SPARK_ENVIRONMENT=$(SPARK_ENVIRONMENT) STACKMILL=$(abspath $(BUILD))/stackmill $(PYTEST) -n 0 tests/spark
+
 lint:
 	$(call build,test lint,-DSTACKMILL_TESTS=ON)
 	scripts/lint $(BUILD)
+	scripts/check-abi $(BUILD)
 
 format:
 	@scripts/install-packages lint

@@ -17,6 +17,8 @@
 #include <stackmill/profile.h>
 #include <stackmill/report.h>
 #include <stackmill/rewrite.h>
+#include <stackmill/stream.h>
 #include <stackmill/tables.h>
+#include <stackmill/walk.h>
 
 #endif

@@ -75,13 +75,15 @@ static const char query_help[] =
 static bool set_json(void *field, char *value)
 {
 	(void)value;
-	return *(enum sm_style *)field = SM_STYLE_JSON;
+	*(enum sm_style *)field = SM_STYLE_JSON;
+	return true;
 }
 
 static bool set_csv(void *field, char *value)
 {
 	(void)value;
-	return *(enum sm_style *)field = SM_STYLE_CSV;
+	*(enum sm_style *)field = SM_STYLE_CSV;
+	return true;
 }
 
 static bool set_grouping(void *field, char *value)

@@ -16,7 +16,7 @@ struct sm_error *sm_loss_add(struct sm_loss_report *report, struct sm_loss_key k
 	return NULL;
 }
 
-static bool reports_are_separate(const struct sm_recording *recording)
+bool sm_loss_reports_are_separate(const struct sm_recording *recording)
 {
 	sm_for_each(event, &recording->events)
 		if (event->read_fields & SM_READ_LOST)
@@ -43,7 +43,7 @@ static struct sm_error *count_report(const struct sm_loss_report *report,
 struct sm_error *sm_losses_finish(const struct sm_losses *losses,
 				  const struct sm_recording *recording, struct sm_profile *profile)
 {
-	if (reports_are_separate(recording)) {
+	if (sm_loss_reports_are_separate(recording)) {
 		SM_TRY(count_report(&losses->lost, profile));
 		return count_report(&losses->lost_samples, profile);
 	}

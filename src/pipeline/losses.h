@@ -30,6 +30,9 @@ void sm_losses_free(struct sm_losses *losses);
 struct sm_error *sm_loss_add(struct sm_loss_report *report, struct sm_loss_key key, uint64_t count,
 			     uint64_t weight_each);
 
+/* False if LOST_SAMPLES repeats what LOST has said. */
+bool sm_loss_reports_are_separate(const struct sm_recording *recording);
+
 /* Adds the samples that count to the profile, under [lost]. */
 struct sm_error *sm_losses_finish(const struct sm_losses *losses,
 				  const struct sm_recording *recording, struct sm_profile *profile);

@@ -101,7 +101,7 @@ static struct sm_error *context_of(struct sm_tally *tally, const struct sm_resol
 	return NULL;
 }
 
-static struct sm_error *find_shares(struct sm_tally *tally, const struct sm_resolved *item)
+struct sm_error *sm_tally_find_shares(struct sm_tally *tally, const struct sm_resolved *item)
 {
 	const struct sm_event *event = item->id.event;
 	tally->shares.count = 0;
@@ -164,7 +164,7 @@ static struct sm_error *add_sample(struct sm_tally *tally, const struct sm_batch
 	uint32_t context;
 	if (tally->scene->events.any_sample_wakes)
 		SM_TRY(end_sleep(tally, item));
-	SM_TRY(find_shares(tally, item));
+	SM_TRY(sm_tally_find_shares(tally, item));
 	SM_TRY(context_of(tally, item, &context));
 
 	profile_of(tally)->mappings.items[item->main_mapping].main_samples++;
@@ -204,7 +204,7 @@ static struct sm_error *add_item(struct sm_tally *tally, const struct sm_batch *
 	case SM_RESOLVED_SWITCH:
 		return end_sleep(tally, item);
 	case SM_RESOLVED_REJECTED:
-		return find_shares(tally, item);
+		return sm_tally_find_shares(tally, item);
 	default:
 		return add_sample(tally, batch, item);
 	}

@@ -41,5 +41,8 @@ void sm_tally_free(struct sm_tally *tally);
 
 struct sm_error *sm_tally_add(struct sm_tally *tally, const struct sm_batch *batch);
 
+/* One step of that: leaves in `shares` what a sample counts for. */
+struct sm_error *sm_tally_find_shares(struct sm_tally *tally, const struct sm_resolved *item);
+
 /* Counts what had to wait for the end, and adds the recording's times and comments. */
 struct sm_error *sm_tally_finish(struct sm_tally *tally);

@@ -1,7 +1,7 @@
 #include "profile/view.h"
 
 /* From the strictest match of a name to the loosest. */
-enum match { BY_NAME, BY_FAMILY, WITHOUT_MODIFIERS, NO_MATCH };
+enum match { BY_NAME, BY_COUNT_COLUMN, BY_FAMILY, WITHOUT_MODIFIERS, NO_MATCH };
 
 /* Unless it is just an event's, the column that counts has a name worth listing. */
 static const char *count_view(const struct sm_profile *profile, const struct sm_measure *measure)
@@ -28,10 +28,11 @@ static enum match match(const struct sm_profile *profile, const struct sm_measur
 	if (!event || strcmp(family, event) == 0)
 		return measure->name == measure->family && event ? BY_NAME : BY_FAMILY;
 	if (strcmp(sm_string_of(profile, measure->name), event) == 0 ||
-	    names_count(profile, measure, event) ||
 	    strcmp(sm_string_of(profile, profile->columns.items[measure->weight_column].name),
 		   event) == 0)
 		return BY_NAME;
+	if (names_count(profile, measure, event))
+		return BY_COUNT_COLUMN;
 	const char *rest = sm_starts_with(family, event) ? family + strlen(event) : "";
 	return *rest == ':' || *rest == '/' ? WITHOUT_MODIFIERS : NO_MATCH;
 }

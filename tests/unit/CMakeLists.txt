@@ -8,3 +8,6 @@ foreach(source IN LISTS tests)
   target_link_libraries(${name} PRIVATE objects PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(print_stream print_stream.c)
+target_link_libraries(print_stream PRIVATE stackmill::stackmill)
