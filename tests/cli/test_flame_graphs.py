@@ -31,7 +31,8 @@ def test_click_zooms_and_escape_goes_back():
 def test_search_counts_a_sample_once_and_takes_any_text():
     page(STACKS)
     assert drive(("search", "pars"), ("read", "#matched"), ("search", "^(draw|scan)$"), ("read", "#matched"),
-                 ("search", "scan("), ("read", "#matched")) == [["60.00% matched"], ["90.00% matched"], ["0.00% matched"]]
+                 ("search", "scan("), ("read", "#matched")) == [
+        ["60.00% matched"], ["90.00% matched"], ["0.00% matched"]]
 
 
 def test_keyboard_reaches_a_function_and_its_callers():
@@ -73,7 +74,8 @@ def test_hover_tells_file_line_and_inlining():
 def test_hostile_name_stays_text():
     page(f"{HOSTILE} 5\n".encode(), "--title", HOSTILE)
     assert drive(("click", "#view-table"), ("evaluate", "document.querySelector('tbody button').textContent"),
-                 ("evaluate", "[document.images.length, document.querySelector('h1').textContent]")) == [HOSTILE, [0, HOSTILE]]
+                 ("evaluate", "[document.images.length, document.querySelector('h1').textContent]")) == [
+        HOSTILE, [0, HOSTILE]]
     assert b"\x1b" not in Path("flame.html").read_bytes()
 
 

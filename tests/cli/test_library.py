@@ -29,7 +29,8 @@ def test_example_streams_branches_with_their_flags():
     add_sample(recording, branches=[(0, 0), (APP + 8, APP + 0x20)])
     recording.records[-1] = recording.records[-1][:-8] + recording.words(1)
     recording.lost(3)
-    assert run("examples/api/branches", recording) == [f"{'ab' * 20} 0x8 -> {'ab' * 20} 0x20 mispredicted", "1 samples, 3 lost"]
+    assert run("examples/api/branches", recording) == [
+        f"{'ab' * 20} 0x8 -> {'ab' * 20} 0x20 mispredicted", "1 samples, 3 lost"]
 
 
 def test_events_come_in_time_order_with_each_process_at_its_own_addresses():

@@ -34,7 +34,8 @@ def made_up(types, *samples):
 
 
 @pytest.mark.parametrize("saved", [
-    CLEAN.replace(b"\n", b"\r\n"), CLEAN.replace(b"\n", b"\r"), b"\xef\xbb\xbf" + CLEAN, CLEAN.rstrip(), gzip.compress(CLEAN),
+    CLEAN.replace(b"\n", b"\r\n"), CLEAN.replace(b"\n", b"\r"), b"\xef\xbb\xbf" + CLEAN, CLEAN.rstrip(),
+    gzip.compress(CLEAN),
     b"\n# note\nmain;do work  3  \n \n  main\t12\n\n", b"main;do work 3.0\nmain 1.2e1\n",
     b"main;do work 1.25\nmain 12.\nmain;do work 1.75\n"])
 def test_folded_stacks_however_they_were_saved(saved):
@@ -54,14 +55,16 @@ def test_bad_line_is_reported_by_number(line):
 def test_own_pprof_reads_back_whole():
     first = stored(Generated(2).recording, "--label", "pid,thread_comm")
     before, after = pprof(Generated(2).recording, "--label", "pid,thread_comm"), pprof(first)
-    assert (after.types, after.totals, after.time, after.period) == (before.types, before.totals, before.time, before.period)
+    assert (after.types, after.totals) == (before.types, before.totals)
+    assert (after.time, after.period) == (before.time, before.period)
     assert folded(first, "--pid", "100") == folded(Generated(2).recording, "--pid", "100")
     assert "no label cpu" in stackmill("convert", first, "--cpu", "0", status=1).stderr
 
 
 def test_pprof_of_addresses_is_named():
     recording = lines.sample_functions(lines.build())
-    assert text_of(stored(recording, "--symbols", "none")) == text_of(stored(recording)) and b"leaf" in text_of(recording)
+    assert text_of(stored(recording, "--symbols", "none")) == text_of(stored(recording))
+    assert b"leaf" in text_of(recording)
 
 
 def test_profile_from_go():
@@ -83,7 +86,8 @@ def test_values_are_matched_by_type_and_unit():
     assert dict(zip(result.types, result.totals)) == {both[0]: 5, both[1]: 320}
 
 
-@pytest.mark.parametrize("other", [made_up([("samples", "bytes")], [1]), made_up([("other", "count")], [1]), sampled_app()],
+@pytest.mark.parametrize("other",
+                         [made_up([("samples", "bytes")], [1]), made_up([("other", "count")], [1]), sampled_app()],
                          ids=["unit", "type", "recording"])
 def test_mismatch_is_an_error_in_either_order(other):
     for pair in (CLEAN, other), (other, CLEAN):
@@ -136,10 +140,12 @@ def test_inputs_can_be_labelled():
 def test_keep_going_leaves_no_trace_of_a_bad_input():
     bad = sampled_app()
     bad.add(9, bytes(8))
-    assert "input2.data" in stackmill("convert", sampled_app(), bad, status=1).stderr and not Path("profile.pb.gz").exists()
+    assert "input2.data" in stackmill("convert", sampled_app(), bad, status=1).stderr
+    assert not Path("profile.pb.gz").exists()
     result = profile_of(sampled_app(), bad, "missing.data", sampled_app(), "--keep-going", status=1)
     assert result.totals == [2, 2000] and len(warned(result, "skipped")) == 2
-    assert [comment.split(":")[:2] for comment in result.comments] == [["skipped-input", "input2.data"], ["skipped-input", "missing.data"]]
+    assert [comment.split(":")[:2] for comment in result.comments] == [
+        ["skipped-input", "input2.data"], ["skipped-input", "missing.data"]]
     assert stacks(sampled_app(), "--keep-going") == {STACK: 1}
 
 
@@ -149,7 +155,8 @@ def test_kernels_of_different_boots_are_summed():
         recording.kernel(start, build_id="ab" * 20)
         recording.sample(0, start + 0x40)
         return recording
-    assert [sample.values for sample in profile_of(boot(KERNEL_START + (2 << 21)), boot(KERNEL_START + (9 << 21))).samples] == [[2, 2000]]
+    merged = profile_of(boot(KERNEL_START + (2 << 21)), boot(KERNEL_START + (9 << 21)))
+    assert [sample.values for sample in merged.samples] == [[2, 2000]]
 
 
 def test_a_binary_is_opened_as_often_for_many_inputs_as_for_two():
@@ -159,7 +166,8 @@ def test_a_binary_is_opened_as_often_for_many_inputs_as_for_two():
     Path("one.data").write_bytes(recording.as_file())
 
     def openings(count):
-        tool("env", "ASAN_OPTIONS=detect_leaks=0", "strace", "-f", "-o", "calls", "-e", "openat", STACKMILL, "convert", *["one.data"] * count)
+        tool("env", "ASAN_OPTIONS=detect_leaks=0", "strace", "-f", "-o", "calls", "-e", "openat",
+             STACKMILL, "convert", *["one.data"] * count)
         return Path("calls").read_text().count('/app"')
     assert openings(20) == openings(2) > 0
     assert folded("one.data", "one.data") == folded("one.data") + folded("one.data")

@@ -86,7 +86,8 @@ def test_output_has_prefixes_and_metadata_and_follows_its_ending():
     recording.list_build_id("/opt/app", "ab" * 20)
     stackmill("rewrite", recording, "-o", "out.pb")
     data = Path("out.pb").read_bytes()
-    assert proto_events(data, 2)[0].one(7) == md5_prefix("/opt/app") and proto_events(data, 4)[0].one(4) == md5_prefix("app")
+    assert proto_events(data, 2)[0].one(7) == md5_prefix("/opt/app")
+    assert proto_events(data, 4)[0].one(4) == md5_prefix("app")
     assert Message(data).all(13)[0].all(8)[0].one(1) == b"perf record"
     back = profile_of(data)
     assert back.mappings[0].build_id == "ab" * 20 and back.comments == ["perf-command:perf record"]

@@ -25,7 +25,8 @@ def rewrite(recording, *flags, **options):
 
 
 def mapped_paths(recording, *flags):
-    return [(m.one(1), m.one(6).decode()) for m in proto_events(rewrite(recording, *flags, "--to", "perf-proto").data, 2)]
+    data = rewrite(recording, *flags, "--to", "perf-proto").data
+    return [(m.one(1), m.one(6).decode()) for m in proto_events(data, 2)]
 
 
 def test_records_come_out_in_time_order():
@@ -48,7 +49,8 @@ def test_counts_are_printed_and_stored():
 
 
 @pytest.mark.parametrize("flags, passes", [
-    ([], True), (["--remap"], False), (["--remap", "--min-mapped", "90"], True), (["--min-mapped", "90.1"], False)], ids=str)
+    ([], True), (["--remap"], False), (["--remap", "--min-mapped", "90"], True),
+    (["--min-mapped", "90.1"], False)], ids=str)
 def test_too_few_mapped_samples_write_nothing(flags, passes):
     recording = running_app()
     for _ in range(9):

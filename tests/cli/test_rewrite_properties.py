@@ -27,7 +27,8 @@ def test_stacks_and_totals_stay(seed, format, flags):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("filter", [("--pid", "100,102"), ("--cpu", "1"), ("--time", "+0.0001,+0.0002"),
-                                    ("--comm", "program1"), ("--ignore", "^liba.so.0x1"), ("--focus", "net.ko")], ids=str)
+                                    ("--comm", "program1"), ("--ignore", "^liba.so.0x1"),
+                                    ("--focus", "net.ko")], ids=str)
 def test_filters_choose_what_they_choose_in_convert(seed, filter):
     recording = Generated(seed).recording
     assert places(rewrite(recording, *filter, "--discard-unused")) == places(recording, *filter)

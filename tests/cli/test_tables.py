@@ -63,18 +63,22 @@ def test_top_fits_the_terminal():
 
 @pytest.mark.parametrize("command", [["top"], ["diff", b"a 1\n"], ["query"]], ids=lambda words: words[0])
 def test_names_stay_text(command):
-    arguments = [*command, f"{HOSTILE.replace(';', '')} 5\n".encode(), *["SELECT function AS name FROM sample"] * (command == ["query"])]
+    sql = ["SELECT function AS name FROM sample"] if command == ["query"] else []
+    arguments = [*command, f"{HOSTILE.replace(';', '')} 5\n".encode(), *sql]
     for style in [], ["--csv"], ["--json"]:
         assert not re.search("[\x1b\u009b]", stackmill(*arguments, *style).stdout.decode())
     result = answer(*arguments)
     assert (result if command == ["query"] else result["rows"])[0]["name"] == HOSTILE.replace(";", "")
-    assert next(csv.DictReader(stackmill(*arguments, "--csv").stdout.decode().splitlines()))["name"].startswith("'=1+1,\"\\x1b")
+    row = next(csv.DictReader(stackmill(*arguments, "--csv").stdout.decode().splitlines()))
+    assert row["name"].startswith("'=1+1,\"\\x1b")
 
 
-@pytest.mark.parametrize("flags, changes", [([], {"a": 30, "c": 20, "b": 0}), (["--normalize"], {"a": 5, "c": 20, "b": -25})])
+@pytest.mark.parametrize("flags, changes", [
+    ([], {"a": 30, "c": 20, "b": 0}), (["--normalize"], {"a": 5, "c": 20, "b": -25})])
 def test_diff_matches_by_name(flags, changes):
     rows = answer("diff", b"m;a 50\nm;b 50\n", b"m;b 50\nm;c 20\nm;a 80\n", *flags)["rows"]
-    assert {row["name"]: row["self_change"] for row in rows if row["name"] != "m"} == {k: v for k, v in changes.items() if v}
+    found = {row["name"]: row["self_change"] for row in rows if row["name"] != "m"}
+    assert found == {k: v for k, v in changes.items() if v}
 
 
 @pytest.mark.parametrize("after, flags, status", [
@@ -119,7 +123,8 @@ def test_records_are_listed_in_file_order():
 
 
 def test_views_give_stacks():
-    assert dict(query(STACKS, "SELECT stack, sum(count) FROM sample JOIN stack USING (callsite_id) GROUP BY 1")) == folded(STACKS)
+    stacks = query(STACKS, "SELECT stack, sum(count) FROM sample JOIN stack USING (callsite_id) GROUP BY 1")
+    assert dict(stacks) == folded(STACKS)
     assert query(STACKS, "SELECT sum(count) FROM sample WHERE callsite_id IN "
                          "(SELECT callsite_id FROM stack_frame WHERE function = 'parse')") == [(60,)]
 
@@ -188,7 +193,8 @@ def test_all_outputs_agree(weight):
 
 
 def test_top_agrees_with_perf_report():
-    tool("gcc", "-O0", "-fno-omit-frame-pointer", "-D_GNU_SOURCE", "-pthread", PROGRAMS / "frame_pointers/workers.c", "-o", "app")
+    tool("gcc", "-O0", "-fno-omit-frame-pointer", "-D_GNU_SOURCE", "-pthread",
+         PROGRAMS / "frame_pointers/workers.c", "-o", "app")
     data = perf_record("-g", "-c", "1000000", "--", "./app")
     report = tool("perf", "report", "-i", data, "--stdio", "--children", "-g", "none", "-s", "dso,sym", "-n")
     theirs = re.findall(r"([\d.]+)% +[\d.]+% +(\d+) +app +\[\.\] (\w+)\s*$", report, re.M)

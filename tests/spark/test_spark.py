@@ -30,10 +30,12 @@ def test_result_equals_the_merge_on_one_machine(tmp_path, monkeypatch, fails_onc
     home = Path(os.environ["SPARK_ENVIRONMENT"])
     spark, = home.glob("lib/python3.??/site-packages/pyspark")
     settings = {"SPARK_HOME": str(spark), "PYSPARK_PYTHON": str(home / "bin/python"), "SPARK_LOCAL_IP": "127.0.0.1",
-                "SPARK_LOCAL_HOSTNAME": "localhost", "SPARK_WORKER_DIR": str(tmp_path / "work"), "SPARK_SCALA_VERSION": "2.13"}
+                "SPARK_LOCAL_HOSTNAME": "localhost", "SPARK_WORKER_DIR": str(tmp_path / "work"),
+                "SPARK_SCALA_VERSION": "2.13"}
     tool(spark / "bin/spark-submit", "--master", "local-cluster[2,1,1024]", "--conf", "spark.ui.enabled=false",
          ROOT / "contrib/spark/merge_profiles.py", f"file://{tmp_path}/fleet", f"file://{tmp_path}/spark.pb.gz",
-         "--partitions", "4", "--stackmill", tmp_path / "program", "--", "--label", "thread_comm", env={**os.environ, **settings})
+         "--partitions", "4", "--stackmill", tmp_path / "program", "--", "--label", "thread_comm",
+         env={**os.environ, **settings})
 
     stackmill("convert", "fleet", "--label", "thread_comm", "-o", "alone.pb.gz")
     assert content("spark.pb.gz") == content("alone.pb.gz")

@@ -146,7 +146,8 @@ metricChoice.onchange = threadChoice.onchange = refresh;
 searchField.oninput = search;
 byId("theme").onclick = () => setTheme(!document.documentElement.classList.contains("dark"));
 graph.canvas.onmousemove = graph.canvas.onmouseleave = hover;
-graph.canvas.onclick = (event) => choose(graph.boxAt(event.offsetX, event.offsetY) ?? graph.zoomed, true);
+graph.canvas.onclick = (/** @type {MouseEvent} */ event) =>
+  choose(graph.boxAt(event.offsetX, event.offsetY) ?? graph.zoomed, true);
 graph.scroller.onscroll = () => graph.draw();
 document.onkeydown = press;
 new ResizeObserver(() => graph.zoom(graph.zoomed)).observe(graph.scroller);
