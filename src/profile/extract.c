@@ -4,7 +4,7 @@
 #include "profile/part.h"
 #include "profile/seal.h"
 
-static struct sm_error *extract(const struct sm_profile *profile, const struct sm_ids *samples,
+static struct sm_error *extract(const struct sm_profile *profile, struct sm_ids samples,
 				const struct sm_part *part, struct sm_profile **ret)
 {
 	SM_GUARD(sm_profile_free_at) struct sm_profile *copy = NULL;
@@ -13,7 +13,7 @@ static struct sm_error *extract(const struct sm_profile *profile, const struct s
 	copy->main_mapping = part ? part->main_mapping : profile->main_mapping;
 	SM_TRY(sm_copy_mapping(&copier, &copy->main_mapping));
 	SM_TRY(sm_copy_description(&copier, !part));
-	sm_for_each(id, samples)
+	sm_for_each(id, &samples)
 		SM_TRY(sm_copy_sample(&copier, *id));
 	SM_TRY(sm_copy_timeline(&copier));
 	*ret = sm_take(copy);
@@ -23,7 +23,7 @@ static struct sm_error *extract(const struct sm_profile *profile, const struct s
 struct sm_error *sm_profile_keep(struct sm_profile **profile, const struct sm_ids *samples)
 {
 	struct sm_profile *copy;
-	SM_TRY(extract(*profile, samples, NULL, &copy));
+	SM_TRY(extract(*profile, *samples, NULL, &copy));
 	sm_profile_free(*profile);
 	*profile = copy;
 	return NULL;
@@ -37,7 +37,7 @@ struct sm_error *sm_profile_extract_part(const struct sm_profile *profile, size_
 				      profile->parts.count);
 	const struct sm_part *part = &profile->parts.items[index];
 	SM_GUARD(sm_profile_free_at) struct sm_profile *copy = NULL;
-	SM_TRY(extract(profile, &part->samples, part, &copy));
+	SM_TRY(extract(profile, part->samples, part, &copy));
 	copy->pid = part->pid;
 	SM_TRY(sm_intern(copy, sm_string_of(profile, part->name), &copy->process_name));
 	SM_TRY(sm_part_narrow(part, copy));

@@ -31,10 +31,11 @@ static struct sm_error *check_column(const struct sm_merger *merger, const struc
 	const char *type = sm_string_of(input, column->name),
 		   *unit = sm_string_of(input, column->unit);
 	const struct sm_column *known = column_named(total, type);
-	const struct sm_merged_column *merged =
-		known ? &merger->columns.items[known - total->columns.items] : NULL;
+	struct sm_merged_column merged = { 0 };
+	if (known)
+		merged = merger->columns.items[known - total->columns.items];
 	uint64_t sum = sum_of(column), ours, theirs;
-	if (sum && (merged ? merged->inputs : 0) < merger->inputs)
+	if (sum && merged.inputs < merger->inputs)
 		return sm_error_mismatch(
 			name, "it cannot be merged: it has %s (%s), which an input before it lacks",
 			type, unit);
@@ -48,7 +49,7 @@ static struct sm_error *check_column(const struct sm_merger *merger, const struc
 	unsigned decimals = SM_MAX(column->decimals, known->decimals);
 	if (decimals &&
 	    (__builtin_mul_overflow(sum, sm_power_of_ten(decimals - column->decimals), &ours) ||
-	     __builtin_mul_overflow(merged->bound, sm_power_of_ten(decimals - known->decimals),
+	     __builtin_mul_overflow(merged.bound, sm_power_of_ten(decimals - known->decimals),
 				    &theirs) ||
 	     sm_saturating_add(ours, theirs) > INT64_MAX))
 		return sm_error_mismatch(
