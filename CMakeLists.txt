@@ -93,6 +93,12 @@ include(cmake/install.cmake)
 
 if(STACKMILL_TESTS)
   enable_testing()
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # Optimising the whole library again for each test would take minutes.
+    set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+    add_link_options(-fno-lto)
+  endif()
   add_subdirectory(examples/api)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/robustness)
 endif()

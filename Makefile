@@ -6,8 +6,9 @@ PYTEST ?= /usr/bin/python3 -m pytest -n auto
 PREFIX ?= /usr/local
 SPARK_ENVIRONMENT ?= $(abspath $(BUILD))/spark
 BENCH_DIR ?= $(BUILD)/bench
+FUZZ_SECONDS ?= 600
 
-.PHONY: all demo install package test test-sanitized test-install test-spark lint format bench clean
+.PHONY: all demo install package test test-sanitized test-install test-threads test-spark fuzz lint format bench clean
 
 define build
 	@scripts/install-packages build $(1)
@@ -47,6 +48,14 @@ test-spark:
 	$(call build,test spark)
 	[ -d $(SPARK_ENVIRONMENT) ] || micromamba create -qy -p $(SPARK_ENVIRONMENT) -c conda-forge pyspark
 	SPARK_ENVIRONMENT=$(SPARK_ENVIRONMENT) STACKMILL=$(abspath $(BUILD))/stackmill $(PYTEST) -n 0 tests/spark
+
+fuzz:
+	@scripts/install-packages fuzz
+	mkdir -p $(BUILD)/fuzz/seeds
+	STACKMILL_SEEDS=$(abspath $(BUILD))/fuzz/seeds $(MAKE) test
+	CC=clang cmake -S . -B $(BUILD)/fuzz -G Ninja -DSTACKMILL_TESTS=ON -DSTACKMILL_SANITIZE=address,undefined,fuzzer-no-link
+	cmake --build $(BUILD)/fuzz --target fuzzer
+	tests/robustness/fuzz $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint:
 	$(call build,test lint,-DSTACKMILL_TESTS=ON)

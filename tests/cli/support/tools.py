@@ -10,6 +10,7 @@ import pytest
 
 from .pprof import Profile
 from .recording import Recording
+from .seeds import keep_seeds
 
 ROOT = Path(__file__).resolve().parents[3]
 PROGRAMS = ROOT / "tests" / "programs"
@@ -51,6 +52,7 @@ def stackmill(*arguments, status=0, **options):
             path.write_bytes(argument.as_file() if isinstance(argument, Recording) else argument)
             argument = path
         words.append(str(argument))
+    keep_seeds(words)
     done = subprocess.run([STACKMILL, *words], capture_output=True, timeout=120, **options)
     done.stderr = done.stderr.decode()
     done.warnings = [line for line in done.stderr.splitlines() if line.startswith("stackmill: warning: ")]

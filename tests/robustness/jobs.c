@@ -1,0 +1,144 @@
+#include "jobs.h"
+
+#include "base/error.h"
+
+static void free_profile_at(struct sm_profile **profile)
+{
+	sm_profile_free(*profile);
+}
+
+struct sm_error *convert_in_detail(const struct job_context *context, struct sm_profile **ret)
+{
+	static const char *const labels[] = { "pid",	"tid",	    "timestamp_ns",  "cpu", "comm",
+					      "cgroup", "data_src", "cache_latency", NULL };
+	struct sm_convert_opts opts = context->opts;
+	opts.labels = labels;
+	opts.timeline = opts.split = opts.data_addresses = true;
+	return sm_convert(&context->input, 1, &opts, ret);
+}
+
+static struct sm_error *write_as(const struct sm_profile *profile,
+				 const struct job_context *context, struct sm_write_opts opts)
+{
+	opts.size = sizeof(opts);
+	opts.threads = context->opts.threads;
+	return sm_profile_write(profile, context->path, &opts);
+}
+
+static struct sm_error *convert(const struct job_context *context, int copies)
+{
+	SM_GUARD(free_profile_at) struct sm_profile *profile = NULL;
+	struct sm_input inputs[] = { context->input, context->input };
+	struct sm_convert_opts opts = context->opts;
+	opts.ignore = copies > 1 ? "^x" : NULL;
+	SM_TRY(sm_convert(inputs, (size_t)copies, &opts, &profile));
+	return write_as(profile, context, (struct sm_write_opts){ 0 });
+}
+
+static struct sm_error *convert_detailed(const struct job_context *context, int variant)
+{
+	SM_GUARD(free_profile_at) struct sm_profile *profile = NULL;
+	(void)variant;
+	SM_TRY(convert_in_detail(context, &profile));
+	return write_as(profile, context, (struct sm_write_opts){ .uncompressed = true });
+}
+
+static struct sm_error *rewrite(const struct job_context *context, int format)
+{
+	struct sm_rewrite_opts opts = { sizeof(opts), &context->opts, format };
+	opts.remap = opts.discard_unused = format == SM_RECORDING_PERF_PROTO;
+	return sm_rewrite(&context->input, context->path, -1, &opts, NULL);
+}
+
+static struct sm_error *report(const struct job_context *context, int as_protobuf)
+{
+	struct sm_report_opts opts = { .size = sizeof(opts),
+				       .protobuf = as_protobuf,
+				       .show_callchain = true,
+				       .show_execution_type = true,
+				       .remove_gaps = 3,
+				       .proguard_mappings = context->opts.proguard_mappings };
+	return sm_report_samples(&context->input, context->path, -1, &opts);
+}
+
+static struct sm_error *dump_report(const struct job_context *context, int variant)
+{
+	(void)variant;
+	return sm_report_dump(&context->input, context->path, -1, NULL);
+}
+
+static struct sm_error *list_records(const struct job_context *context, int variant)
+{
+	(void)variant;
+	return sm_print_records(&context->input, context->fd, NULL, NULL);
+}
+
+static bool take_sample(void *context, const struct sm_stream_sample *sample)
+{
+	(void)context, (void)sample;
+	return true;
+}
+
+static struct sm_error *stream(const struct job_context *context, int names)
+{
+	struct sm_stream_opts opts = { sizeof(opts), &context->opts, names, .sample = take_sample };
+	return sm_stream_recording(&context->input, &opts, NULL);
+}
+
+static struct sm_error *write_profile(const struct job_context *context, int format)
+{
+	return write_as(context->profile, context,
+			(struct sm_write_opts){
+				.format = format,
+				.uncompressed = true,
+				.baseline = format == SM_FORMAT_SVG ? context->profile : NULL });
+}
+
+static struct sm_error *write_first_part(const struct job_context *context, int variant)
+{
+	SM_GUARD(free_profile_at) struct sm_profile *part = NULL;
+	(void)variant;
+	SM_TRY(sm_profile_extract_part(context->profile, 0, &part));
+	return write_as(part, context, (struct sm_write_opts){ .uncompressed = true });
+}
+
+static struct sm_error *print_tables(const struct job_context *context, int style)
+{
+	const struct sm_profile *profile = context->profile;
+	struct sm_table_opts opts = { sizeof(opts), style, .width = 60 };
+	opts.by = style == SM_STYLE_JSON ? SM_BY_LINE : SM_BY_FUNCTION;
+	SM_TRY(sm_print_info(profile, context->fd, &opts));
+	SM_TRY(sm_print_top(profile, context->fd, &opts));
+	return sm_print_diff(profile, profile, context->fd, &opts, NULL);
+}
+
+static struct sm_error *query(const struct job_context *context, int variant)
+{
+	(void)variant;
+	return sm_query(&context->input, 1, &context->opts, "select * from stack_profile_frame",
+			context->fd, NULL, NULL);
+}
+
+const struct job jobs[] = {
+	{ "convert", convert, 1, .writes_an_input = true },
+	{ "merge", convert, 2 },
+	{ "detail", convert_detailed, .writes_an_input = true },
+	{ "rewrite", rewrite, SM_RECORDING_PERF, .writes_an_input = true },
+	{ "remap", rewrite, SM_RECORDING_PERF_PROTO, .writes_an_input = true },
+	{ "report", report, false },
+	{ "report-stream", report, true },
+	{ "dump", dump_report },
+	{ "records", list_records },
+	{ "stream", stream, true },
+	{ "query", query, .makes_database = true },
+	{ "folded", write_profile, SM_FORMAT_FOLDED, .needs_profile = true },
+	{ "html", write_profile, SM_FORMAT_HTML, .needs_profile = true },
+	{ "svg", write_profile, SM_FORMAT_SVG, .needs_profile = true },
+	{ "firefox", write_profile, SM_FORMAT_FIREFOX, .needs_profile = true },
+	{ "sqlite", write_profile, SM_FORMAT_SQLITE, .needs_profile = true,
+	  .makes_database = true },
+	{ "part", write_first_part, .needs_profile = true },
+	{ "tables", print_tables, SM_STYLE_TABLE, .needs_profile = true },
+	{ "json", print_tables, SM_STYLE_JSON, .needs_profile = true },
+	{ 0 },
+};
