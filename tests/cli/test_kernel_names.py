@@ -52,7 +52,7 @@ def test_given_kallsyms(shift):
 @pytest.mark.parametrize("content", [
     KALLSYMS.replace("\n", "\r\n").encode(), KALLSYMS.split("\n", 1)[1].encode("utf-8-sig"), KALLSYMS.strip().encode(),
     KALLSYMS.replace("\t", "    ").encode(), "\n\n".join(KALLSYMS.splitlines()[::-1]).encode(),
-    gzip.compress(KALLSYMS.encode()), KALLSYMS.replace("\n", "\r").encode(),
+    gzip.compress(KALLSYMS.encode(), mtime=0), KALLSYMS.replace("\n", "\r").encode(),
 ], ids=["crlf", "byte-order-mark", "no-last-newline", "spaces", "unsorted", "gzip", "cr"])
 def test_kallsyms_however_it_was_saved(content):
     recording = kernel_recording(0x100, start=KERNEL_START + 0x200000)

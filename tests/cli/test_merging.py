@@ -35,7 +35,7 @@ def made_up(types, *samples):
 
 @pytest.mark.parametrize("saved", [
     CLEAN.replace(b"\n", b"\r\n"), CLEAN.replace(b"\n", b"\r"), b"\xef\xbb\xbf" + CLEAN, CLEAN.rstrip(),
-    gzip.compress(CLEAN),
+    gzip.compress(CLEAN, mtime=0),
     b"\n# note\nmain;do work  3  \n \n  main\t12\n\n", b"main;do work 3.0\nmain 1.2e1\n",
     b"main;do work 1.25\nmain 12.\nmain;do work 1.75\n"])
 def test_folded_stacks_however_they_were_saved(saved):
