@@ -1,8 +1,8 @@
 #include "base/decompress.h"
 
 #include "base/cursor.h"
+#include "base/zstd.h"
 #include <isa-l/igzip_lib.h>
-#include <zstd.h>
 
 enum { INPUT_SIZE = 128 << 10 };
 
@@ -11,8 +11,8 @@ struct sm_decompressor {
 	sm_refill *refill;
 	void *context;
 	uint64_t produced;
-	bool mid_frame;
-	ZSTD_DStream *zstd; /* NULL for gzip */
+	bool is_zstd, mid_frame;
+	struct sm_zstd zstd;
 	struct inflate_state gzip;
 	ZSTD_inBuffer in; /* over `input`, for both kinds */
 	uint8_t input[INPUT_SIZE];
@@ -38,23 +38,17 @@ struct sm_error *sm_decompressor_new(enum sm_compression compression, const char
 	self->refill = refill;
 	self->context = context;
 	self->in.src = self->input;
-	if (compression == SM_COMPRESSION_ZSTD) {
-		SM_TRY_ALLOC(self->zstd = ZSTD_createDStream());
-		/* Accept the window of `zstd --long=31`. */
-		ZSTD_DCtx_setParameter(self->zstd, ZSTD_d_windowLogMax,
-				       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
-	}
+	self->is_zstd = compression == SM_COMPRESSION_ZSTD;
+	self->zstd.allows_long_window = true;
 	*ret = sm_take(self);
 	return NULL;
 }
 
 static struct sm_error *step_zstd(struct sm_decompressor *self, ZSTD_outBuffer *out)
 {
-	size_t hint = ZSTD_decompressStream(self->zstd, out, &self->in);
-	if (ZSTD_isError(hint))
-		return sm_error_bad_data(self->name, self->produced + out->pos,
-					 "the zstd data is damaged: %s", ZSTD_getErrorName(hint));
-	self->mid_frame = hint != 0;
+	SM_TRY(sm_zstd_step(&self->zstd, &self->in, out, self->name, self->produced + out->pos,
+			    "the zstd data"));
+	self->mid_frame = self->zstd.is_mid_frame;
 	return NULL;
 }
 
@@ -98,7 +92,7 @@ struct sm_error *sm_decompressor_read(struct sm_decompressor *self, void *buffer
 		if (exhausted && !self->mid_frame)
 			break;
 		size_t before = out.pos;
-		SM_TRY(self->zstd ? step_zstd(self, &out) : step_gzip(self, &out));
+		SM_TRY(self->is_zstd ? step_zstd(self, &out) : step_gzip(self, &out));
 		if (exhausted && out.pos == before) {
 			*cut = self->mid_frame;
 			self->mid_frame = false;
@@ -112,6 +106,6 @@ struct sm_error *sm_decompressor_read(struct sm_decompressor *self, void *buffer
 void sm_decompressor_free(struct sm_decompressor *self)
 {
 	if (self)
-		ZSTD_freeDStream(self->zstd);
+		sm_zstd_free(&self->zstd);
 	free(self);
 }

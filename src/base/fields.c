@@ -1,5 +1,6 @@
 #include "base/fields.h"
 
+#include "base/limits.h"
 #include <inttypes.h>
 
 struct sm_error *sm_read_field(struct sm_buffered *input, const char *format,
@@ -17,11 +18,11 @@ struct sm_error *sm_read_field(struct sm_buffered *input, const char *format,
 						   format)
 			       : NULL;
 	}
-	if (ret->field.size > SM_LARGEST_FIELD)
+	if (ret->field.size > SM_LARGEST_RECORD)
 		return sm_error_bad_data(input->source->name, ret->offset,
 					 "this field of a %s gives its size as %" PRIu64
 					 " bytes, and the limit is %d",
-					 format, ret->field.size, SM_LARGEST_FIELD);
+					 format, ret->field.size, SM_LARGEST_RECORD);
 	size_t head_size = head.pos - start;
 	ret->whole.len = head_size + ret->field.size;
 	SM_TRY(sm_buffered_take(input, ret->whole.len, &ret->whole.data));

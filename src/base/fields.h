@@ -4,8 +4,6 @@
 #include "base/buffered.h"
 #include "base/wire.h"
 
-enum { SM_LARGEST_FIELD = 256 << 20 };
-
 struct sm_stored_field {
 	struct sm_field field; /* its `data` is NULL at the end */
 	struct sm_cursor

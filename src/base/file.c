@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/limits.h"
 #include "base/source.h"
 #include <fcntl.h>
 #include <unistd.h>
@@ -22,6 +23,10 @@ static struct sm_error *read_all(struct sm_source *source, struct sm_bytes *ret)
 {
 	ret->count = 0;
 	for (size_t got = READ_SIZE; got == READ_SIZE; ret->count += got) {
+		if (!source->seekable)
+			SM_TRY(sm_check_limit(source->name, SM_NO_OFFSET,
+					      "its size, as it is compressed or a pipe,",
+					      ret->count, SM_LARGEST_SIDE_FILE));
 		SM_TRY_ALLOC(sm_vec_reserve(ret, READ_SIZE + 1));
 		SM_TRY(sm_source_read(source, ret->count, ret->items + ret->count, READ_SIZE,
 				      &got));

@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include "base/file.h"
+#include "base/limits.h"
 #include <inttypes.h>
 
 void sm_lines_free(struct sm_lines *lines)

@@ -3,8 +3,6 @@
 
 #include "base/buffered.h"
 
-enum { SM_LONGEST_LINE = 64 << 20 };
-
 /* Set `input.source`, and leave the rest zero. */
 struct sm_lines {
 	struct sm_buffered input;

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <zstd.h>
@@ -12,7 +13,6 @@
 
 enum {
 	XZ_STEP = 256 << 10,
-	LARGEST_XZ_CONTENT = 1 << 30,
 	BEST_RATIO = 1032, /* that deflate can reach; debug information stays far below it */
 };
 
@@ -20,10 +20,10 @@ enum {
 static struct sm_error *expand_xz(const uint8_t *data, size_t size, struct sm_bytes *ret)
 {
 	SM_GUARD(lzma_end) lzma_stream stream = LZMA_STREAM_INIT;
-	lzma_ret status = lzma_stream_decoder(&stream, LARGEST_XZ_CONTENT, 0);
+	lzma_ret status = lzma_stream_decoder(&stream, SM_LARGEST_SIDE_FILE, 0);
 	stream.next_in = data;
 	stream.avail_in = size;
-	while (status == LZMA_OK && ret->count < LARGEST_XZ_CONTENT) {
+	while (status == LZMA_OK && ret->count < SM_LARGEST_SIDE_FILE) {
 		SM_TRY_ALLOC(sm_vec_reserve(ret, XZ_STEP));
 		stream.next_out = ret->items + ret->count;
 		stream.avail_out = XZ_STEP;

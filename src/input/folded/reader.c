@@ -1,5 +1,6 @@
 #include "input/folded/reader.h"
 
+#include "base/limits.h"
 #include "base/lines.h"
 #include "base/report.h"
 #include <inttypes.h>
@@ -70,6 +71,7 @@ static struct sm_error *bad_line(const struct reader *self, const char *line, co
 static struct sm_error *locate(struct reader *self, struct sm_text text, uint32_t *ret)
 {
 	struct sm_named_line line = { 0 };
+	SM_TRY(sm_check_name(self->lines.input.source->name, self->lines.offset, text.length));
 	SM_TRY(sm_strings_intern(&self->profile->strings, text, &line.function.name));
 	SM_TRY_ALLOC(sm_vec_fill_to(&self->by_name, (size_t)line.function.name + 1));
 	uint32_t *plus_one = &self->by_name.items[line.function.name];
@@ -126,6 +128,8 @@ static struct sm_error *read_line(struct reader *self, const char *line, bool dr
 		const char *separator = memrchr(line, ';', (size_t)(end - line)),
 			   *start = separator ? separator + 1 : line;
 		SM_TRY_ALLOC(sm_vec_extend(&self->frames, 1));
+		SM_TRY(sm_check_depth(self->lines.input.source->name, self->lines.offset,
+				      self->frames.count));
 		SM_TRY(locate(self, (struct sm_text){ start, (size_t)(end - start) },
 			      sm_vec_last(&self->frames)));
 		is_root = !separator;

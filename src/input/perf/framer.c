@@ -1,9 +1,8 @@
 #include "input/perf/framer.h"
 
-enum {
-	WINDOW_SIZE = 256 << 10,
-	LARGEST_RECORD = 256 << 20, /* only simpleperf's own can pass 64 KiB */
-};
+#include "base/limits.h"
+
+enum { WINDOW_SIZE = 256 << 10 };
 
 static size_t available(const struct sm_window *window)
 {
@@ -42,7 +41,7 @@ void sm_framer_free(struct sm_framer *framer)
 	free(framer->stored.data);
 	free(framer->unpacked.data);
 	sm_vec_free(&framer->tracing_data);
-	ZSTD_freeDStream(framer->zstd);
+	sm_zstd_free(&framer->zstd);
 }
 
 static struct sm_error *refill(struct sm_framer *framer)
@@ -66,16 +65,18 @@ static bool peek(const struct sm_window *window, struct sm_record *ret)
 	sm_record_read_header(ret, window->data + window->position);
 	if (sm_unlikely(ret->type >= SM_RECORD_FIRST_PRIVATE_TYPE))
 		ret->size |= (uint32_t)ret->misc << 16;
-	return ret->size <= available(window) || ret->size > LARGEST_RECORD;
+	return ret->size <= available(window) || ret->size > SM_LARGEST_RECORD;
 }
 
 static bool has_impossible_size(const struct sm_record *record)
 {
-	return record->size < SM_RECORD_HEADER_SIZE || record->size > LARGEST_RECORD;
+	return record->size < SM_RECORD_HEADER_SIZE || record->size > SM_LARGEST_RECORD;
 }
 
 static struct sm_error *impossible_size(const struct sm_record *record)
 {
+	SM_TRY(sm_check_limit(record->file, record->offset, "the size of this record", record->size,
+			      SM_LARGEST_RECORD));
 	return sm_error_bad_data(
 		record->file, record->offset,
 		"the data is damaged: a record of type %u gives its size as %u bytes", record->type,
@@ -129,6 +130,8 @@ static struct sm_error *skip_payload(struct sm_framer *framer, struct sm_record 
 			       record->type == SM_RECORD_AUXTRACE ? "AUXTRACE" : "TRACING_DATA"));
 
 	if (record->type == SM_RECORD_TRACING_DATA && size && framer->layout.end == UINT64_MAX) {
+		SM_TRY(sm_check_limit(record->file, record->offset, "the size of the tracing data",
+				      size, SM_LARGEST_RECORD));
 		record->data = memcpy(framer->tracing_record, record->data, record->size);
 		return keep_tracing_data(framer, size);
 	}
@@ -158,7 +161,6 @@ static struct sm_error *start_unpacking(struct sm_framer *framer, const struct s
 							      : sm_cursor_left(&body);
 	const uint8_t *data = sm_cursor_take(&body, size);
 	SM_TRY(sm_record_check(record, &body, "COMPRESSED"));
-	SM_TRY_ALLOC(framer->zstd || (framer->zstd = ZSTD_createDStream()));
 	framer->packed = (ZSTD_inBuffer){ .src = data, .size = size };
 	framer->packed_offset = record->offset;
 	framer->unpacking = true;
@@ -173,11 +175,8 @@ static struct sm_error *next_unpacked(struct sm_framer *framer, struct sm_record
 	while (!peek(window, ret)) {
 		SM_TRY(make_room(window));
 		ZSTD_outBuffer out = { window->data, window->size, window->end };
-		size_t status = ZSTD_decompressStream(framer->zstd, &out, &framer->packed);
-		if (ZSTD_isError(status))
-			return sm_error_bad_data(ret->file, ret->offset,
-						 "this compressed record is damaged: %s",
-						 ZSTD_getErrorName(status));
+		SM_TRY(sm_zstd_step(&framer->zstd, &framer->packed, &out, ret->file, ret->offset,
+				    "this compressed record"));
 		if (out.pos == window->end && framer->packed.pos == framer->packed.size) {
 			framer->unpacking = false;
 			return NULL;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/vec.h"
+#include "base/zstd.h"
 #include "input/perf/header.h"
-#include <zstd.h>
 
 struct sm_window {
 	uint8_t *data;
@@ -20,7 +20,7 @@ struct sm_framer {
 	uint64_t offset;
 
 	/* One zstd stream runs through all compressed records, and inner records straddle them. */
-	ZSTD_DStream *zstd;
+	struct sm_zstd zstd;
 	ZSTD_inBuffer packed; /* what is left of the latest, inside `stored` */
 	uint64_t packed_offset;
 	bool unpacking;

@@ -1,5 +1,6 @@
 #include "input/perf/reader.h"
 
+#include "base/limits.h"
 #include "base/report.h"
 #include "base/text.h"
 #include "input/perf/framer.h"
@@ -52,7 +53,8 @@ static struct sm_error *join_slice(struct perf_stream *self, struct sm_source **
 	if (record->type == SM_RECORD_SPLIT) {
 		SM_TRY_ALLOC(sm_vec_append(joined, record->data + SM_RECORD_HEADER_SIZE,
 					   record->size - SM_RECORD_HEADER_SIZE));
-		return NULL;
+		return sm_check_limit(record->file, record->offset, "the size of a split record",
+				      joined->count, SM_LARGEST_RECORD);
 	}
 	if (joined->count >= SM_RECORD_HEADER_SIZE)
 		sm_record_read_header(record, joined->items);

@@ -1,6 +1,7 @@
 #include "input/perf_proto/reader.h"
 
 #include "base/fields.h"
+#include "base/limits.h"
 #include "base/report.h"
 #include "base/unpack.h"
 #include "input/perf_proto/metadata.h"
@@ -65,7 +66,12 @@ static struct sm_error *next_event(struct proto_stream *self, struct sm_bytes *r
 				    : sm_error_bad_data(self->input.source->name, *offset,
 							"this event is not a valid message");
 		}
-		SM_TRY_ALLOC(!rest || sm_vec_append(rest, stored.whole.data, stored.whole.len));
+		if (!rest)
+			continue;
+		SM_TRY(sm_check_limit(self->input.source->name, *offset,
+				      "the size of what describes the events",
+				      rest->count + stored.whole.len, SM_LARGEST_RECORD));
+		SM_TRY_ALLOC(sm_vec_append(rest, stored.whole.data, stored.whole.len));
 	}
 }
 

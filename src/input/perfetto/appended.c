@@ -1,9 +1,11 @@
 /* The names that Perfetto's tools append to a trace: symbols, and deobfuscation maps. */
+#include "base/limits.h"
 #include "input/perfetto/payloads.h"
 
 static struct sm_error *add_lines(struct sm_trace *trace, struct sm_trace_symbol_key key,
 				  const Sm__Pf__AddressSymbols *address)
 {
+	SM_TRY(sm_check_inlining(trace->file, SM_NO_OFFSET, address->n_lines));
 	struct sm_trace_symbol *symbol = sm_table_put(&trace->symbols, &key);
 	SM_TRY_ALLOC(symbol && trace->lines.count + address->n_lines < UINT32_MAX);
 	symbol->first_line = (uint32_t)trace->lines.count;

@@ -11,9 +11,8 @@ struct sm_error *sm_trace_block_start(struct sm_trace_block *block, bool is_zstd
 	block->offset = offset;
 	block->in = (ZSTD_inBuffer){ data, size, 0 };
 	if (is_zstd) {
-		/* By default libzstd refuses a window above 128 MB, which bounds its memory. */
-		SM_TRY_ALLOC(block->zstd || (block->zstd = ZSTD_createDStream()));
-		ZSTD_DCtx_reset(block->zstd, ZSTD_reset_session_only);
+		if (block->zstd.is_mid_frame) /* the last block was cut */
+			ZSTD_DCtx_reset(block->zstd.stream, ZSTD_reset_session_only);
 		return NULL;
 	}
 	SM_TRY_ALLOC(block->zlib || (block->zlib = malloc(sizeof(*block->zlib))));
@@ -27,12 +26,9 @@ struct sm_error *sm_trace_block_start(struct sm_trace_block *block, bool is_zstd
 
 static struct sm_error *step_zstd(struct sm_trace_block *block, ZSTD_outBuffer *out)
 {
-	size_t hint = ZSTD_decompressStream(block->zstd, out, &block->in);
-	if (ZSTD_isError(hint))
-		return sm_error_bad_data(block->file, block->offset,
-					 "a zstd block of packets is damaged: %s",
-					 ZSTD_getErrorName(hint));
-	block->is_finished = !hint && block->in.pos == block->in.size;
+	SM_TRY(sm_zstd_step(&block->zstd, &block->in, out, block->file, block->offset,
+			    "a zstd block of packets"));
+	block->is_finished = !block->zstd.is_mid_frame && block->in.pos == block->in.size;
 	return NULL;
 }
 
@@ -66,6 +62,6 @@ struct sm_error *sm_trace_block_read(void *context, void *buffer, size_t size, s
 
 void sm_trace_block_free(struct sm_trace_block *block)
 {
-	ZSTD_freeDStream(block->zstd);
+	sm_zstd_free(&block->zstd);
 	free(block->zlib);
 }

@@ -1,8 +1,7 @@
 /* Decompressing a block of packets, a piece at a time. */
 #pragma once
 
-#include "base/error.h"
-#include <zstd.h>
+#include "base/zstd.h"
 
 /* Set `file`, and leave the rest zero. The decoders are kept from one block to the next. */
 struct sm_trace_block {
@@ -10,7 +9,7 @@ struct sm_trace_block {
 	uint64_t offset; /* of the block's packet, for errors */
 	bool is_zstd, is_finished;
 	ZSTD_inBuffer in;
-	ZSTD_DStream *zstd;
+	struct sm_zstd zstd;
 	struct inflate_state *zlib;
 };
 

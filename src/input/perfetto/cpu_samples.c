@@ -1,4 +1,5 @@
 /* The three kinds of packet that hold samples of call stacks. */
+#include "base/limits.h"
 #include "input/perfetto/payloads.h"
 #include "record/abi.h"
 
@@ -123,6 +124,7 @@ static struct sm_error *read_inline_stack(struct sm_trace *trace, const Sm__Pf__
 					  uint32_t *ret)
 {
 	SM_AUTO_VEC struct sm_ids frames = { 0 };
+	SM_TRY(sm_check_depth(trace->file, SM_NO_OFFSET, stack->n_frames));
 	SM_TRY_ALLOC(sm_vec_extend(&frames, stack->n_frames));
 	for (size_t i = 0; i < frames.count; i++) {
 		const Sm__Pf__Line *line = stack->frames[frames.count - 1 - i];

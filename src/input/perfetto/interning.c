@@ -1,5 +1,7 @@
 #include "input/perfetto/interning.h"
 
+#include "base/limits.h"
+
 struct resolver {
 	struct sm_interning *interning;
 	struct sm_trace *trace;
@@ -97,6 +99,7 @@ static struct sm_error *resolve_callstack(struct resolver self, const Sm__Pf__Ca
 					  uint32_t *ret)
 {
 	size_t depth = callstack->n_frames;
+	SM_TRY(sm_check_depth(self.trace->file, SM_NO_OFFSET, depth));
 	self.interning->frames.count = 0;
 	uint32_t *frames = sm_vec_extend(&self.interning->frames, depth);
 	SM_TRY_ALLOC(frames);

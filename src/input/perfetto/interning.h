@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/limits.h"
 #include "input/perfetto/trace.h"
 #include "input/perfetto/trace.pb-c.h"
 
@@ -66,5 +67,6 @@ static inline struct sm_text sm_text_of_bytes(ProtobufCBinaryData bytes)
 static inline struct sm_error *sm_trace_intern_bytes(struct sm_trace *trace,
 						     ProtobufCBinaryData bytes, sm_string *ret)
 {
+	SM_TRY(sm_check_name(trace->file, SM_NO_OFFSET, bytes.len));
 	return sm_strings_intern(&trace->strings, sm_text_of_bytes(bytes), ret);
 }

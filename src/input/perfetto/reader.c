@@ -1,14 +1,12 @@
 #include "input/perfetto/reader.h"
 
+#include "base/limits.h"
 #include "base/report.h"
 #include "input/perfetto/block.h"
 #include "input/perfetto/dispatch.h"
 #include <inttypes.h>
 
-enum {
-	LARGEST_PACKET = 256 << 20, /* what a recorder's four bytes of length can say */
-	LARGEST_PACKET_IN_BLOCK = 32 << 20,
-};
+enum { LARGEST_PACKET_IN_BLOCK = 32 << 20 };
 
 struct reader {
 	struct sm_source *source;
@@ -120,7 +118,7 @@ static struct sm_error *read_packets(struct sm_source *source, const struct sm_c
 	struct reader self = {
 		.source = source,
 		.callbacks = callbacks,
-		.of_file = { refill_from_file, &self, sm_dispatch_wants, LARGEST_PACKET },
+		.of_file = { refill_from_file, &self, sm_dispatch_wants, SM_LARGEST_RECORD },
 		.of_block = { refill_from_block, &self, sm_dispatch_wants,
 			      LARGEST_PACKET_IN_BLOCK },
 		.block.file = source->name,

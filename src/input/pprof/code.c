@@ -1,4 +1,5 @@
 /* A pprof file's mappings, functions and locations, into the profile. */
+#include "base/limits.h"
 #include "input/pprof/parts.h"
 #include "process/path.h"
 #include <inttypes.h>
@@ -63,6 +64,7 @@ static struct sm_error *read_line(struct sm_pprof_file *file, struct sm_cursor m
 			"the data is damaged: a line of this location is malformed");
 	if (!line.of[LINE_FUNCTION])
 		return NULL;
+	SM_TRY(sm_check_inlining(file->name, at, file->lines.count + 1));
 	SM_TRY(sm_pprof_find(file, SM_PPROF_FUNCTION, line.of[LINE_FUNCTION], at, &part));
 	message = sm_pprof_content(file, part);
 	struct sm_pprof_numbers given = sm_pprof_numbers(&message);

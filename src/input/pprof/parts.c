@@ -1,5 +1,6 @@
 #include "input/pprof/parts.h"
 
+#include "base/limits.h"
 #include "base/report.h"
 #include <inttypes.h>
 
@@ -82,6 +83,7 @@ struct sm_error *sm_pprof_string(struct sm_pprof_file *file, uint64_t index, uin
 	struct sm_pprof_part *part = &strings->items[index];
 	if (!part->id_plus_one) {
 		struct sm_cursor content = sm_pprof_content(file, part);
+		SM_TRY(sm_check_name(file->name, part->start, part->size));
 		SM_TRY(sm_strings_intern(&file->profile->strings,
 					 sm_cursor_text(&content, part->size), ret));
 		part->id_plus_one = *ret + 1;

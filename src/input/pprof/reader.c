@@ -1,5 +1,6 @@
 #include "input/pprof/reader.h"
 
+#include "base/limits.h"
 #include "base/report.h"
 #include "input/pprof/parts.h"
 
@@ -78,10 +79,14 @@ static struct sm_error *decode_sample(struct reader *self, const struct sm_pprof
 	for (struct sm_field field; sm_next_field(&message, &field);) {
 		struct sm_cursor content = sm_field_content(&field);
 		uint64_t number;
-		SM_TRY_ALLOC(sm_vec_reserve(&self->frames, field.size + 1));
-		while (field.number == SAMPLE_LOCATION && next_number(&field, &content, &number))
+		SM_TRY_ALLOC(
+			sm_vec_reserve(&self->frames, SM_MIN(field.size, SM_DEEPEST_STACK) + 1));
+		while (field.number == SAMPLE_LOCATION && next_number(&field, &content, &number)) {
+			SM_TRY(sm_check_depth(self->file.name, part->start,
+					      self->frames.count + 1));
 			SM_TRY(sm_pprof_location(&self->file, number, part->start,
 						 &self->frames.items[self->frames.count++]));
+		}
 		while (field.number == SAMPLE_VALUE && next_number(&field, &content, &number))
 			SM_TRY_ALLOC(sm_vec_push(&self->values, number));
 		if (field.number == SAMPLE_LABEL)

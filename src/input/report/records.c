@@ -1,6 +1,7 @@
 #include "input/report/records.h"
 
 #include "base/cursor.h"
+#include "base/limits.h"
 #include <inttypes.h>
 
 static const char magic[] = "SIMPLEPERF";
@@ -9,7 +10,6 @@ enum {
 	MAGIC_SIZE = sizeof(magic) - 1,
 	VERSION = 1,
 	LAST_FIELD_OF_2016 = 4,
-	LARGEST_RECORD = 256 << 20,
 };
 
 static bool has_magic(const struct sm_source *source)
@@ -132,7 +132,7 @@ struct sm_error *sm_report_records_next(struct sm_report_records *self,
 	uint32_t size = bytes ? sm_load_u32(bytes, SM_HOST_IS_BIG_ENDIAN) : 0;
 	if (bytes && !size)
 		return check_uses(self);
-	if (size > LARGEST_RECORD)
+	if (size > SM_LARGEST_RECORD)
 		return bad_record(self, self->number, self->record_offset,
 				  "gives its size as %" PRIu32 " bytes", size);
 	if (bytes)
