@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* Binaries are mapped, so one that shrinks raises SIGBUS. This turns that into a failure. */
+void watch_mapped_files(void);
+
 /* Does nothing for NULL, a pipe or a device: they have no such file, and can block for ever. */
 void defer_interrupts(const char *output);
 bool was_interrupted(void);

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/interrupt.h"
 #include "cli/messages.h"
 #include "cli/request.h"
 #include <signal.h>
@@ -65,6 +66,7 @@ int main(int argc, char **argv)
 {
 	/* Going over a limit on file sizes should be an error that we can clean up after. */
 	signal(SIGXFSZ, SIG_IGN);
+	watch_mapped_files();
 
 	/* pprof runs a program of this name, which can be a link to this one. */
 	if (argc > 0 && strcmp(basename(argv[0]), "perf_to_profile") == 0)

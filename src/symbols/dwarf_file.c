@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "symbols/dwarf_image.h"
+#include "symbols/dwarf_memory.h"
 #include <dwarf.h>
 #include <unistd.h>
 
@@ -66,6 +67,7 @@ struct sm_error *sm_dwarf_open(const struct sm_elf *file, struct sm_dwarf **ret)
 	if (!dwarf->handle)
 		return NULL;
 
+	sm_dwarf_catch_no_memory(dwarf->handle);
 	find_code(file, dwarf);
 	dwarf->line_programs = find_line_programs(dwarf->image ? dwarf->image : file);
 	*ret = sm_take(dwarf);
@@ -118,5 +120,7 @@ struct sm_error *sm_dwarf_split_unit(const struct sm_dwarf *dwarf, Dwarf_Die *sk
 	*found = harmless &&
 		 dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, ret, NULL, NULL, NULL) == 0 &&
 		 ret->addr;
+	if (*found)
+		sm_dwarf_catch_no_memory(dwarf_cu_getdwarf(ret->cu));
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "symbols/lines.h"
 
 #include "symbols/dwarf_functions.h"
+#include "symbols/dwarf_memory.h"
 #include "symbols/dwarf_unit.h"
 #include <dwarf.h>
 
@@ -169,23 +170,30 @@ static struct sm_error *read_unit(struct reader *reader, Dwarf_Die *root)
 	return NULL;
 }
 
+static struct sm_error *read_units(void *context)
+{
+	struct reader *reader = context;
+	Dwarf_CU *unit = NULL;
+	while (reader->sites_left) {
+		Dwarf_Die root;
+		int status = dwarf_get_units(reader->unit.dwarf->handle, unit, &unit, NULL, NULL,
+					     &root, NULL);
+		if (status || !root.addr) { /* it has no DIE if its version is unknown */
+			reader->gaps->damaged |= status <= 0;
+			break;
+		}
+		SM_TRY(collect_probes(reader, &root));
+		if (reader->unit.probes.count)
+			SM_TRY(read_unit(reader, &root));
+		reader->gaps->damaged |= reader->unit.damaged;
+	}
+	return NULL;
+}
+
 struct sm_error *sm_add_lines(const struct sm_dwarf *dwarf, struct sm_sites *sites,
 			      struct sm_names *names, struct sm_line_gaps *gaps)
 {
 	SM_GUARD(free_reader)
 	struct reader reader = { sites, sites->count, names, gaps, .unit.dwarf = dwarf };
-	Dwarf_CU *unit = NULL;
-	while (reader.sites_left) {
-		Dwarf_Die root;
-		int status = dwarf_get_units(dwarf->handle, unit, &unit, NULL, NULL, &root, NULL);
-		if (status || !root.addr) { /* it has no DIE if its version is unknown */
-			gaps->damaged |= status <= 0;
-			break;
-		}
-		SM_TRY(collect_probes(&reader, &root));
-		if (reader.unit.probes.count)
-			SM_TRY(read_unit(&reader, &root));
-		gaps->damaged |= reader.unit.damaged;
-	}
-	return NULL;
+	return sm_dwarf_try(read_units, &reader);
 }

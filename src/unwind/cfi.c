@@ -1,5 +1,6 @@
 #include "unwind/cfi.h"
 
+#include "symbols/dwarf_memory.h"
 #include "unwind/expression.h"
 #include <dwarf.h>
 
@@ -10,20 +11,29 @@ void sm_cfi_open_eh_frame(struct sm_cfi *cfi, const struct sm_elf *file)
 	cfi->is_open = true;
 }
 
-void sm_cfi_open_debug_frame(struct sm_cfi *cfi, const struct sm_elf *file)
+static struct sm_error *get_debug_frame(void *context)
+{
+	struct sm_cfi *cfi = context;
+	cfi->handle = dwarf_getcfi(cfi->owner);
+	return NULL;
+}
+
+struct sm_error *sm_cfi_open_debug_frame(struct sm_cfi *cfi, const struct sm_elf *file)
 {
 	if (cfi->is_open)
-		return;
+		return NULL;
 	cfi->is_open = true;
 	/* We look first, because libdw starts by decompressing every debug section. */
 	GElf_Shdr header;
 	if (!sm_elf_section(file, ".debug_frame", &header) &&
 	    !sm_elf_section(file, ".zdebug_frame", &header))
-		return;
+		return NULL;
 	cfi->owner = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	cfi->handle = dwarf_getcfi(cfi->owner);
+	sm_dwarf_catch_no_memory(cfi->owner);
+	SM_TRY(sm_dwarf_try(get_debug_frame, cfi));
 	SM_AUTO_FREE Dwarf_Frame *frame = NULL;
 	cfi->has_strays = dwarf_cfi_addrframe(cfi->handle, 0, &frame) == 0;
+	return NULL;
 }
 
 void sm_cfi_close(struct sm_cfi *cfi)

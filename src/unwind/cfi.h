@@ -22,7 +22,7 @@ struct sm_cfi {
 
 /* These do nothing the second time. `file` may be NULL. */
 void sm_cfi_open_eh_frame(struct sm_cfi *cfi, const struct sm_elf *file);
-void sm_cfi_open_debug_frame(struct sm_cfi *cfi, const struct sm_elf *file);
+struct sm_error *sm_cfi_open_debug_frame(struct sm_cfi *cfi, const struct sm_elf *file);
 
 void sm_cfi_close(struct sm_cfi *cfi);
 

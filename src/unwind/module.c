@@ -73,7 +73,7 @@ static struct sm_error *consult_cfi(struct sm_module *module, const struct sm_ar
 	SM_TRY(sm_cfi_rule(cfi, arch, address, &module->rules, &site->rule));
 	for (size_t i = 0; !site->rule && i < SM_COUNT_OF(files); i++) {
 		cfi = &module->debug_frames[i];
-		sm_cfi_open_debug_frame(cfi, files[i]);
+		SM_TRY(sm_cfi_open_debug_frame(cfi, files[i]));
 		SM_TRY(sm_cfi_rule(cfi, arch, address, &module->rules, &site->rule));
 	}
 	if (site->rule)
