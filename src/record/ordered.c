@@ -5,8 +5,8 @@
 struct sm_loaded_block {
 	struct sm_block block;
 	struct sm_bytes buffer;
-	struct sm_block_reader reader;
-	size_t references; /* one for each of its records that is still to come */
+	const uint8_t *bytes;
+	size_t references; /* one for each of its runs that has not ended */
 };
 
 static struct sm_instant start_of(const struct sm_block *block)
@@ -19,7 +19,7 @@ static bool block_before(const struct sm_block *a, const struct sm_block *b)
 	return sm_instant_before(start_of(a), start_of(b));
 }
 
-static bool entry_before(const struct sm_ordered_entry *a, const struct sm_ordered_entry *b)
+static bool run_before(const struct sm_run *a, const struct sm_run *b)
 {
 	return sm_instant_before(a->when, b->when);
 }
@@ -36,11 +36,11 @@ static void release(struct sm_ordered *ordered, struct sm_loaded_block *loaded)
 void sm_ordered_free(struct sm_ordered *ordered)
 {
 	release(ordered, ordered->current);
-	sm_for_each(entry, &ordered->entries)
-		release(ordered, entry->block);
+	sm_for_each(run, &ordered->runs)
+		release(ordered, run->block);
 	sm_for_each(block, &ordered->waiting)
 		sm_scanner_release(ordered->scanner, block);
-	sm_vec_free(&ordered->entries);
+	sm_vec_free(&ordered->runs);
 	sm_vec_free(&ordered->waiting);
 }
 
@@ -53,20 +53,32 @@ static struct sm_error *take_blocks(struct sm_ordered *ordered)
 	return NULL;
 }
 
-static struct sm_error *queue_records(struct sm_ordered *ordered, struct sm_loaded_block *loaded)
+static struct sm_error *queue_run(struct sm_ordered *ordered, struct sm_run run)
+{
+	SM_TRY_ALLOC(sm_heap_push(&ordered->runs, run, run_before));
+	run.block->references++;
+	return NULL;
+}
+
+static struct sm_error *queue_runs(struct sm_ordered *ordered, struct sm_loaded_block *loaded)
 {
 	const struct sm_events *events = &ordered->scanner->stream->recording.events;
 	struct sm_block_reader reader;
 	SM_TRY(sm_block_open(&loaded->block, &loaded->buffer, &reader));
-	loaded->reader = reader;
-	while (sm_block_has_more(&reader)) {
-		struct sm_ordered_entry entry = { .block = loaded, .position = reader.position };
+	loaded->bytes = reader.bytes;
+	struct sm_run run = { .block = loaded };
+	for (uint64_t last_time = 0; sm_block_has_more(&reader); run.end = reader.position) {
+		struct sm_instant when;
 		struct sm_record record;
-		SM_TRY(sm_block_next(&reader, events, &entry.when, &record));
-		SM_TRY_ALLOC(sm_heap_push(&ordered->entries, entry, entry_before));
-		loaded->references++;
+		SM_TRY(sm_block_next(&reader, events, &when, &record));
+		if (when.time < last_time) {
+			SM_TRY(queue_run(ordered, run));
+			run.position = run.end;
+		}
+		run.when = run.position == run.end ? when : run.when;
+		last_time = when.time;
 	}
-	return NULL;
+	return queue_run(ordered, run);
 }
 
 static struct sm_error *load_earliest(struct sm_ordered *ordered)
@@ -75,9 +87,29 @@ static struct sm_error *load_earliest(struct sm_ordered *ordered)
 	SM_TRY_ALLOC(loaded);
 	*loaded = (struct sm_loaded_block){ .block = sm_heap_pop(&ordered->waiting, block_before),
 					    .references = 1 };
-	struct sm_error *err = queue_records(ordered, loaded);
+	struct sm_error *err = queue_runs(ordered, loaded);
 	release(ordered, loaded);
 	return err;
+}
+
+static struct sm_error *take_earliest(struct sm_ordered *ordered, struct sm_instant *when,
+				      struct sm_record *ret)
+{
+	const struct sm_events *events = &ordered->scanner->stream->recording.events;
+	struct sm_run run = sm_heap_pop(&ordered->runs, run_before);
+	struct sm_block_reader reader = { &run.block->block, run.block->bytes, run.position,
+					  run.when.ordinal };
+	ordered->current = run.block;
+	SM_TRY(sm_block_next(&reader, events, when, ret));
+	*when = run.when;
+	run.position = reader.position;
+	if (run.position == run.end)
+		return NULL;
+	struct sm_record next;
+	SM_TRY(sm_block_next(&reader, events, &run.when, &next));
+	/* A stream that describes another event can change how times are read. */
+	run.when.time = SM_MAX(run.when.time, when->time);
+	return queue_run(ordered, run);
 }
 
 struct sm_error *sm_ordered_next(struct sm_ordered *ordered, struct sm_instant *when,
@@ -90,26 +122,19 @@ struct sm_error *sm_ordered_next(struct sm_ordered *ordered, struct sm_instant *
 	for (;;) {
 		SM_TRY(take_blocks(ordered));
 		struct sm_instant loaded =
-			ordered->entries.count ? ordered->entries.items[0].when : never;
+			ordered->runs.count ? ordered->runs.items[0].when : never;
 		struct sm_instant waiting =
 			ordered->waiting.count ? start_of(ordered->waiting.items) : never;
-		bool idle = !ordered->entries.count && !ordered->waiting.count;
+		bool idle = !ordered->runs.count && !ordered->waiting.count;
 		if (idle && scanner->done) {
 			ret->data = NULL;
 			return NULL;
 		}
 		if (idle || !sm_scanner_has_seen(scanner, SM_MIN(loaded.time, waiting.time)))
 			SM_TRY(sm_scanner_step(scanner));
-		else if (!ordered->entries.count || sm_instant_before(waiting, loaded))
+		else if (!ordered->runs.count || sm_instant_before(waiting, loaded))
 			SM_TRY(load_earliest(ordered));
 		else
-			break;
+			return take_earliest(ordered, when, ret);
 	}
-
-	struct sm_ordered_entry entry = sm_heap_pop(&ordered->entries, entry_before);
-	ordered->current = entry.block;
-	entry.block->reader.position = entry.position;
-	SM_TRY(sm_block_next(&entry.block->reader, &scanner->stream->recording.events, when, ret));
-	*when = entry.when;
-	return NULL;
 }

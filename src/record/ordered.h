@@ -5,18 +5,19 @@
 
 struct sm_loaded_block;
 
-struct sm_ordered_entry {
-	struct sm_instant when;
+/* Records of one block that are in order as they lie, as those of one CPU are. */
+struct sm_run {
+	struct sm_instant when; /* of the next record, whose ordinal that includes */
 	struct sm_loaded_block *block;
-	uint32_t position;
+	uint32_t position, end;
 };
 
 /* All zeros apart from `scanner` is a new one. */
 struct sm_ordered {
 	struct sm_scanner *scanner;
-	SM_VEC(struct sm_block) waiting;	 /* a heap, by their earliest record */
-	SM_VEC(struct sm_ordered_entry) entries; /* a heap, of the loaded blocks' records */
-	struct sm_loaded_block *current;	 /* holds the record last given */
+	SM_VEC(struct sm_block) waiting; /* a heap, by their earliest record */
+	SM_VEC(struct sm_run) runs;	 /* a heap, of the loaded blocks */
+	struct sm_loaded_block *current; /* holds the record last given */
 };
 
 void sm_ordered_free(struct sm_ordered *ordered);
