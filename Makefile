@@ -7,6 +7,8 @@ PREFIX ?= /usr/local
 SPARK_ENVIRONMENT ?= $(abspath $(BUILD))/spark
 BENCH_DIR ?= $(BUILD)/bench
 FUZZ_SECONDS ?= 600
+TESTS ?= tests/cli
+THREADED_TESTS = $(addprefix tests/cli/test_,threads.py merging.py)
 
 .PHONY: all demo install package test test-sanitized test-install test-threads test-spark fuzz lint format bench clean
 
@@ -34,10 +36,14 @@ test:
 	$(call build,test,-DSTACKMILL_TESTS=ON)
 	@[ node_modules -nt package-lock.json ] || npm ci --silent
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error
-	STACKMILL=$(abspath $(BUILD))/stackmill $(PYTEST) tests/cli
+	STACKMILL=$(abspath $(BUILD))/stackmill $(PYTEST) $(TESTS)
 
 test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized CMAKE_FLAGS='$(CMAKE_FLAGS) -DSTACKMILL_SANITIZE=address,undefined'
+
+# Only the tests that start threads for large inputs: the rest would show ThreadSanitizer nothing.
+test-threads:
+	$(MAKE) test BUILD=$(BUILD)/threads CMAKE_FLAGS='$(CMAKE_FLAGS) -DSTACKMILL_SANITIZE=thread' TESTS='$(THREADED_TESTS)'
 
 test-install:
 	@scripts/install-packages build package install

@@ -8,7 +8,7 @@ for name, folder in ("RUSTUP_HOME", ".rustup"), ("CARGO_HOME", ".cargo"), ("GOCA
 os.environ.pop("DEBUGINFOD_URLS", None)
 os.environ.pop("PERF_BUILDID_DIR", None)
 # So that a sanitizer's report is not taken for an expected failure.
-os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = os.environ["TSAN_OPTIONS"] = "exitcode=99"
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ struct sm_error *convert_in_detail(const struct job_context *context, struct sm_
 					      "cgroup", "data_src", "cache_latency", NULL };
 	struct sm_convert_opts opts = context->opts;
 	opts.labels = labels;
-	opts.timeline = opts.split = opts.data_addresses = true;
+	opts.timeline = opts.split = true;
 	return sm_convert(&context->input, 1, &opts, ret);
 }
 
@@ -33,6 +33,14 @@ static struct sm_error *convert(const struct job_context *context, int copies)
 	opts.ignore = copies > 1 ? "^x" : NULL;
 	SM_TRY(sm_convert(inputs, (size_t)copies, &opts, &profile));
 	return write_as(profile, context, (struct sm_write_opts){ 0 });
+}
+
+static struct sm_error *convert_data_addresses(const struct job_context *context, int variant)
+{
+	struct job_context own = *context;
+	(void)variant;
+	own.opts.data_addresses = true;
+	return convert(&own, 1);
 }
 
 static struct sm_error *convert_detailed(const struct job_context *context, int variant)
@@ -122,6 +130,7 @@ static struct sm_error *query(const struct job_context *context, int variant)
 const struct job jobs[] = {
 	{ "convert", convert, 1, .writes_an_input = true },
 	{ "merge", convert, 2 },
+	{ "data", convert_data_addresses },
 	{ "detail", convert_detailed, .writes_an_input = true },
 	{ "rewrite", rewrite, SM_RECORDING_PERF, .writes_an_input = true },
 	{ "remap", rewrite, SM_RECORDING_PERF_PROTO, .writes_an_input = true },

@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[3]
 PROGRAMS = ROOT / "tests" / "programs"
 STACKMILL = os.environ.get("STACKMILL", str(ROOT / "build" / "stackmill"))
 
+BUILD = Path(STACKMILL).parent
+
 
 def unavailable(reason):
     """Skips the test, except where every test must run."""

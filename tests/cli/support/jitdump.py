@@ -1,0 +1,53 @@
+"""Builds jitdump files, and recordings that refer to them."""
+
+import struct
+from pathlib import Path
+
+from .recording import Event, Recording
+
+CODE = 0x7f0000000000
+SECOND = 10**9
+
+
+class Jitdump:
+    def __init__(self, order="<", padding=0):
+        self.order = order
+        self.data = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, padding, 7, 0, 0)
+
+    def add(self, kind, time, layout, *values, tail=b""):
+        body = struct.pack(self.order + layout, *values) + tail
+        self.data += struct.pack(self.order + "IIQ", kind, 16 + len(body), time) + body
+
+    def load(self, time, address, size, name, index=0):
+        self.add(0, time, "2I4Q", 7, 7, address, address, size, index, tail=name.encode() + bytes(1 + size))
+
+    def move(self, time, old, new, size, index):
+        self.add(1, time, "2I5Q", 7, 7, new, old, new, size, index)
+
+    def lines(self, address, *entries):
+        tail = b"".join(struct.pack(self.order + "QII", at, line, 0) + file + b"\0" for at, line, file in entries)
+        self.add(2, 0, "2Q", address, len(entries), tail=tail)
+
+    def save(self, path="jit-7.dump"):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(self.data)
+
+
+def jit_recording(*samples, monotonic=True, path=None, **marker):
+    """`samples` are pairs of seconds and address."""
+    recording = Recording(Event(clock=1 if monotonic else None))
+    recording.comm(7, "vm", exec=True)
+    recording.mmap(7, 0x1000, 0x1000, "/opt/vm")
+    recording.mmap(7, 0x9000, 0x1000, path or Path("jit-7.dump").resolve(), **marker)
+    recording.mmap(7, CODE, 0x10000, "//anon", CODE)
+    for seconds, address in samples:
+        recording.sample(7, address, time=seconds * SECOND)
+    return recording
+
+
+def reused_address(order="<"):
+    dump = Jitdump(order)
+    dump.load(2 * SECOND, CODE, 0x100, "first")
+    dump.load(4 * SECOND, CODE + 0x80, 0x100, "second")
+    dump.load(4 * SECOND, CODE + 0x800, 0x100, "alone")
+    return dump
