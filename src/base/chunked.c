@@ -32,9 +32,17 @@ static struct sm_error *deflate_chunk(struct deflater *deflater, struct slot *sl
 	stream->level_buf = deflater->level_memory;
 	stream->level_buf_size = sizeof(deflater->level_memory);
 	stream->flush = FULL_FLUSH;
-	stream->next_in = slot->plain.items;
 	SM_TRY_ALLOC(slot->plain.count <= INT32_MAX);
-	stream->avail_in = (uint32_t)slot->plain.count;
+
+	/*
+	 * With no history, ISA-L hashes a pointer in place of the first bytes, and so its output
+	 * can differ from run to run. The first byte, in a stored block, gives it a history.
+	 */
+	const uint8_t stored_block[] = { 0, 1, 0, 0xfe, 0xff, slot->plain.items[0] };
+	SM_TRY_ALLOC(sm_vec_append(&slot->packed, stored_block, sizeof(stored_block)));
+	isal_deflate_set_dict(stream, slot->plain.items, 1);
+	stream->next_in = slot->plain.items + 1;
+	stream->avail_in = (uint32_t)slot->plain.count - 1;
 
 	size_t room = slot->plain.count / 2 + 4096;
 	do {

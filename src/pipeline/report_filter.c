@@ -16,6 +16,7 @@ static struct sm_error *compile(const char *const *texts, struct sm_patterns *re
 						  &code, &offset, NULL);
 		if (*sm_vec_last(ret))
 			continue;
+		SM_TRY_ALLOC(code != PCRE2_ERROR_HEAP_FAILED);
 		PCRE2_UCHAR reason[128];
 		pcre2_get_error_message(code, reason, sizeof(reason));
 		return sm_error_usage("'%s' is not a regular expression: %s", *texts, reason);
@@ -59,14 +60,18 @@ void sm_report_filter_free(struct sm_report_filter *filter)
 	sm_time_ranges_free(&filter->times);
 }
 
-static bool any_matches(const struct sm_patterns *patterns, const char *name,
-			pcre2_match_data *scratch)
+static struct sm_error *any_matches(const struct sm_patterns *patterns, const char *name, bool *ret)
 {
-	sm_for_each(pattern, patterns)
-		if (pcre2_match(*pattern, (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0, 0, scratch,
-				NULL) >= 0)
-			return true;
-	return false;
+	pcre2_match_data *scratch = pcre2_match_data_create(1, NULL);
+	SM_TRY_ALLOC(scratch);
+	int status = PCRE2_ERROR_NOMATCH;
+	for (size_t i = 0; i < patterns->count && status == PCRE2_ERROR_NOMATCH; i++)
+		status = pcre2_match(patterns->items[i], (PCRE2_SPTR)name, PCRE2_ZERO_TERMINATED, 0,
+				     0, scratch, NULL);
+	pcre2_match_data_free(scratch);
+	SM_TRY_ALLOC(status != PCRE2_ERROR_NOMEMORY);
+	*ret = status >= 0;
+	return NULL;
 }
 
 /* Clears `passes` if the thread fails, as one that is not known yet does. */
@@ -84,14 +89,11 @@ static struct sm_error *check_name(struct sm_name_filter *filter, const struct s
 	SM_TRY_ALLOC(known);
 	if (known->verdict == SM_UNDECIDED) {
 		const char *name = sm_string_of(machine->profile, thread->name);
-		pcre2_match_data *scratch = pcre2_match_data_create(1, NULL);
-		SM_TRY_ALLOC(scratch);
-		bool included =
-			!filter->include.count || any_matches(&filter->include, name, scratch);
-		known->verdict = included && !any_matches(&filter->exclude, name, scratch)
-					 ? SM_PASSES
-					 : SM_FAILS;
-		pcre2_match_data_free(scratch);
+		bool included, excluded;
+		SM_TRY(any_matches(&filter->include, name, &included));
+		SM_TRY(any_matches(&filter->exclude, name, &excluded));
+		known->verdict =
+			(included || !filter->include.count) && !excluded ? SM_PASSES : SM_FAILS;
 	}
 	*passes &= known->verdict == SM_PASSES;
 	return NULL;

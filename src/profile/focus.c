@@ -1,6 +1,7 @@
 #include "profile/focus.h"
 
 #include "profile/extract.h"
+#include <errno.h>
 
 enum { WANTED = 1, UNWANTED = 2 };
 
@@ -12,6 +13,7 @@ static struct sm_error *compile(const char *pattern, regex_t *regex, bool *ret)
 	*ret = status == 0;
 	if (status == 0)
 		return NULL;
+	SM_TRY_ALLOC(status != REG_ESPACE);
 	char reason[128];
 	regerror(status, regex, reason, sizeof(reason));
 	return sm_error_usage("'%s' is not a regular expression: %s", pattern, reason);
@@ -32,11 +34,15 @@ void sm_focus_free(struct sm_focus *focus)
 		regfree(&focus->unwanted);
 }
 
-static uint8_t match(const struct sm_focus *focus, const char *name)
+static struct sm_error *match(const struct sm_focus *focus, const char *name, uint8_t *ret)
 {
+	errno = 0;
 	bool wanted = !focus->has_wanted || regexec(&focus->wanted, name, 0, NULL, 0) == 0;
 	bool unwanted = focus->has_unwanted && regexec(&focus->unwanted, name, 0, NULL, 0) == 0;
-	return (wanted ? WANTED : 0) | (unwanted ? UNWANTED : 0);
+	/* glibc reports a lack of memory as "no match". */
+	SM_TRY_ALLOC(errno != ENOMEM);
+	*ret = (wanted ? WANTED : 0) | (unwanted ? UNWANTED : 0);
+	return NULL;
 }
 
 static struct sm_error *choose_samples(const struct sm_focus *focus,
@@ -49,8 +55,8 @@ static struct sm_error *choose_samples(const struct sm_focus *focus,
 	SM_TRY_ALLOC(by_function && by_location && by_stack);
 
 	for (size_t id = 0; id < profile->functions.count; id++)
-		by_function[id] =
-			match(focus, sm_string_of(profile, profile->functions.items[id].key.name));
+		SM_TRY(match(focus, sm_string_of(profile, profile->functions.items[id].key.name),
+			     &by_function[id]));
 	for (size_t id = 0; id < profile->locations.count; id++) {
 		const struct sm_location *location = &profile->locations.items[id];
 		for (uint32_t i = 0; i < location->line_count; i++)
