@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
+#include <regex.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +25,13 @@ void *real_realloc(void *old, size_t size) REAL(realloc);
 
 static atomic_long countdown[2];
 static void *_Atomic victim;
+static void *callers[32];
+static int caller_count;
 
 void plan_fault(enum fault kind, long spared)
 {
 	victim = NULL;
+	backtrace(callers, 1); /* its first call loads a library, which an allocator must not */
 	countdown[kind] = spared + 1;
 }
 
@@ -37,11 +42,17 @@ const char *take_fault(void)
 	return victim && dladdr(victim, &caller) ? caller.dli_fname : NULL;
 }
 
+void print_fault(void)
+{
+	backtrace_symbols_fd(callers, caller_count, STDERR_FILENO);
+}
+
 __attribute__((no_sanitize("address"))) static bool fails(enum fault kind, void *caller)
 {
 	if (countdown[kind] <= 0 || --countdown[kind])
 		return false;
 	victim = caller;
+	caller_count = backtrace(callers, sizeof(callers) / sizeof(*callers));
 	errno = kind == FAULT_WRITE ? ENOSPC : ENOMEM;
 	return true;
 }
@@ -83,6 +94,18 @@ STAND_IN char *strndup(const char *text, size_t most)
 STAND_IN char *strdup(const char *text)
 {
 	return FAILS(FAULT_ALLOCATION) ? NULL : copy_text(text, strlen(text));
+}
+
+/* glibc's frees memory twice if it fails half-way, so here it fails as a whole or not at all. */
+STAND_IN int regcomp(regex_t *regex, const char *pattern, int flags)
+{
+	if (FAILS(FAULT_ALLOCATION))
+		return REG_ESPACE;
+	long left = atomic_exchange(&countdown[FAULT_ALLOCATION], 0);
+	__typeof__(regcomp) *real_regcomp = dlsym(RTLD_NEXT, "regcomp");
+	int status = real_regcomp(regex, pattern, flags);
+	countdown[FAULT_ALLOCATION] = left;
+	return status;
 }
 
 STAND_IN ssize_t write(int fd, const void *data, size_t size)

@@ -10,3 +10,6 @@ void plan_fault(enum fault kind, long spared);
 
 /* Ends the plan. Gives the file of the code whose call failed, or NULL if none did. */
 const char *take_fault(void);
+
+/* Shows where the last one was, for addr2line. */
+void print_fault(void);

@@ -94,10 +94,11 @@ static long sweep(const struct job *job, struct job_context *context, const stru
 		if (!outcome.victim)
 			return spared;
 		const char *flaw = flaw_of(&outcome, right, kind);
-		if (flaw)
-			errx(1, "%s: after %s %ld failed in %s: %s", job->name,
-			     kind == FAULT_WRITE ? "write" : "allocation", spared, outcome.victim,
-			     flaw);
+		if (flaw) {
+			print_fault();
+			errx(1, "%s: after %s %ld failed: %s", job->name,
+			     kind == FAULT_WRITE ? "write" : "allocation", spared, flaw);
+		}
 	}
 }
 
