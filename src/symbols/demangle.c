@@ -1,6 +1,7 @@
 #include "symbols/demangle.h"
 
 #include "base/text.h"
+#include <errno.h>
 #include <libiberty/demangle.h>
 
 /* libiberty's own limit is 1024 bytes, which templates pass. Its stack grows with the length. */
@@ -40,13 +41,17 @@ struct sm_error *sm_demangle(const char *symbol, bool with_parameters, char **re
 {
 	bool of_linker = sm_starts_with(symbol, linker_prefix);
 	symbol += of_linker ? strlen(linker_prefix) : 0;
+	errno = 0;
 	if (with_parameters)
 		SM_TRY(demangle_fully(symbol, ret));
 	else
 		*ret = demangle_plain(symbol, DMGL_NO_OPTS);
-	if (!of_linker)
-		return NULL;
-	SM_AUTO_FREE char *name = *ret;
-	SM_TRY_ALLOC(*ret = sm_format("[linker]%s", name ? name : symbol));
+	SM_AUTO_FREE char *name = sm_take(*ret);
+	/* libiberty reports a lack of memory as a name that is not mangled. */
+	SM_TRY_ALLOC(errno != ENOMEM);
+	if (of_linker)
+		SM_TRY_ALLOC(*ret = sm_format("[linker]%s", name ? name : symbol));
+	else
+		*ret = sm_take(name);
 	return NULL;
 }

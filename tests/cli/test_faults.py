@@ -8,11 +8,15 @@ from support import simpleperf, snapshots, trace
 from support.app import busy_app
 from support.generated import Generated
 from support.jitdump import CODE, jit_recording, reused_address
+from support.recording import KERNEL
 from support.tools import BUILD, stackmill, tool
 
 
 def generated():
-    return Generated(1, steps=12).recording.as_file()
+    recording = Generated(1, steps=8).recording
+    # With no build id it could be the running kernel, whose symbols every attempt would read.
+    recording.list_build_id("[kernel.kallsyms]", "ab" * 20, mode=KERNEL)
+    return recording.as_file()
 
 
 def compressed():
@@ -74,7 +78,8 @@ def folded():
 def sweep(data, threads):
     Path("input").write_bytes(data)
     Path("mapping.txt").write_text("app.Shop -> a.b:\n    1:4:void pay(int):20 -> c\n")
-    lines = tool(BUILD / "tests/robustness/sweep", "input", threads, "mapping.txt").splitlines()
+    Path("kallsyms").write_text("ffffffff81000000 T _text\nffffffff81000100 T schedule\n")
+    lines = tool(BUILD / "tests/robustness/sweep", "input", threads, "kallsyms", "mapping.txt").splitlines()
     failed = {job: (int(allocations), int(writes)) for job, allocations, writes in map(str.split, lines)}
     assert min(failed["detail"]) > 0 and min(failed["html"]) > 0
     return failed

@@ -3,8 +3,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
+#include <pthread.h>
 #include <regex.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -21,12 +23,13 @@ void *real_realloc(void *old, size_t size) REAL(realloc);
 
 /* The sanitizer's own start-up allocates, before instrumented code can run. */
 #define STAND_IN __attribute__((visibility("default"), no_sanitize("address")))
-#define FAILS(kind) fails(kind, __builtin_return_address(0))
+#define FAILS(kind, size) fails(kind, __builtin_return_address(0), size)
 
 static atomic_long countdown[2];
 static void *_Atomic victim;
 static void *callers[32];
 static int caller_count;
+static _Thread_local bool is_exempt;
 
 void plan_fault(enum fault kind, long spared)
 {
@@ -47,9 +50,17 @@ void print_fault(void)
 	backtrace_symbols_fd(callers, caller_count, STDERR_FILENO);
 }
 
-__attribute__((no_sanitize("address"))) static bool fails(enum fault kind, void *caller)
+/* elfutils 0.188 crashes if it cannot have a hash table. Its blocks of memory it does check. */
+static bool is_unchecked(void *caller, size_t size)
 {
-	if (countdown[kind] <= 0 || --countdown[kind])
+	Dl_info place;
+	return dladdr(caller, &place) && strstr(place.dli_fname, "/libdw.") && size < 4000;
+}
+
+__attribute__((no_sanitize("address"))) static bool fails(enum fault kind, void *caller,
+							  size_t size)
+{
+	if (countdown[kind] <= 0 || is_exempt || is_unchecked(caller, size) || --countdown[kind])
 		return false;
 	victim = caller;
 	caller_count = backtrace(callers, sizeof(callers) / sizeof(*callers));
@@ -59,17 +70,17 @@ __attribute__((no_sanitize("address"))) static bool fails(enum fault kind, void 
 
 STAND_IN void *malloc(size_t size)
 {
-	return FAILS(FAULT_ALLOCATION) ? NULL : real_malloc(size);
+	return FAILS(FAULT_ALLOCATION, size) ? NULL : real_malloc(size);
 }
 
 STAND_IN void *calloc(size_t count, size_t size)
 {
-	return FAILS(FAULT_ALLOCATION) ? NULL : real_calloc(count, size);
+	return FAILS(FAULT_ALLOCATION, size) ? NULL : real_calloc(count, size);
 }
 
 STAND_IN void *realloc(void *old, size_t size)
 {
-	return FAILS(FAULT_ALLOCATION) ? NULL : real_realloc(old, size);
+	return FAILS(FAULT_ALLOCATION, size) ? NULL : real_realloc(old, size);
 }
 
 /* The sanitizer's versions of these three would not call the ones above. */
@@ -77,7 +88,7 @@ STAND_IN void *reallocarray(void *old, size_t count, size_t size)
 {
 	size_t total;
 	bool is_too_large = __builtin_mul_overflow(count, size, &total);
-	return is_too_large || FAILS(FAULT_ALLOCATION) ? NULL : real_realloc(old, total);
+	return is_too_large || FAILS(FAULT_ALLOCATION, size) ? NULL : real_realloc(old, total);
 }
 
 static char *copy_text(const char *text, size_t length)
@@ -88,27 +99,42 @@ static char *copy_text(const char *text, size_t length)
 
 STAND_IN char *strndup(const char *text, size_t most)
 {
-	return FAILS(FAULT_ALLOCATION) ? NULL : copy_text(text, strnlen(text, most));
+	return FAILS(FAULT_ALLOCATION, 0) ? NULL : copy_text(text, strnlen(text, most));
 }
 
 STAND_IN char *strdup(const char *text)
 {
-	return FAILS(FAULT_ALLOCATION) ? NULL : copy_text(text, strlen(text));
+	return FAILS(FAULT_ALLOCATION, 0) ? NULL : copy_text(text, strlen(text));
 }
 
-/* glibc's frees memory twice if it fails half-way, so here it fails as a whole or not at all. */
+/* Calls the real function, and fails nothing inside it. */
+#define EXEMPT(function, ...)                                             \
+	({                                                                \
+		is_exempt = true;                                         \
+		__typeof__(function) *real = dlsym(RTLD_NEXT, #function); \
+		int status = real(__VA_ARGS__);                           \
+		is_exempt = false;                                        \
+		status;                                                   \
+	})
+
+/* These two of glibc 2.36 corrupt the heap if they fail half-way, so here they fail whole. */
 STAND_IN int regcomp(regex_t *regex, const char *pattern, int flags)
 {
-	if (FAILS(FAULT_ALLOCATION))
-		return REG_ESPACE;
-	long left = atomic_exchange(&countdown[FAULT_ALLOCATION], 0);
-	__typeof__(regcomp) *real_regcomp = dlsym(RTLD_NEXT, "regcomp");
-	int status = real_regcomp(regex, pattern, flags);
-	countdown[FAULT_ALLOCATION] = left;
-	return status;
+	return FAILS(FAULT_ALLOCATION, 0) ? REG_ESPACE : EXEMPT(regcomp, regex, pattern, flags);
+}
+
+STAND_IN int vasprintf(char **ret, const char *format, va_list args)
+{
+	return FAILS(FAULT_ALLOCATION, 0) ? -1 : EXEMPT(vasprintf, ret, format, args);
+}
+
+/* The sanitizer calls it for each new thread, and cannot do without. */
+STAND_IN int pthread_getattr_np(pthread_t thread, pthread_attr_t *ret)
+{
+	return EXEMPT(pthread_getattr_np, thread, ret);
 }
 
 STAND_IN ssize_t write(int fd, const void *data, size_t size)
 {
-	return FAILS(FAULT_WRITE) ? -1 : syscall(SYS_write, fd, data, size);
+	return FAILS(FAULT_WRITE, size) ? -1 : syscall(SYS_write, fd, data, size);
 }

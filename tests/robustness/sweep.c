@@ -2,7 +2,7 @@
  * Runs each job that suits an input again and again, and fails each of its allocations and writes
  * in turn. It must end in the right output or in a clean error. LeakSanitizer looks for leaks.
  *
- * usage: sweep INPUT THREADS [PROGUARD_MAPPING]     in a folder where it can make "out/"
+ * usage: sweep INPUT THREADS KALLSYMS [MAPPING]     in a folder where it can make "out/"
  * Prints each job with the numbers of allocations and writes that it failed.
  */
 #include "base/file.h"
@@ -104,12 +104,12 @@ static long sweep(const struct job *job, struct job_context *context, const stru
 
 int main(int argc, char **argv)
 {
-	if (argc < 3)
-		errx(2, "usage: sweep INPUT THREADS [PROGUARD_MAPPING]");
+	if (argc < 4)
+		errx(2, "usage: sweep INPUT THREADS KALLSYMS [MAPPING]");
 	struct job_context context = {
 		{ sizeof(context.input), argv[1] },
 		{ sizeof(context.opts), .threads = (unsigned)strtoul(argv[2], NULL, 10),
-		  .proguard_mappings = (const char *const *)argv + 3 },
+		  .kallsyms = argv[3], .proguard_mappings = (const char *const *)argv + 4 },
 		.path = OUTPUT,
 	};
 	struct sm_profile *profile;

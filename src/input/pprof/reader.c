@@ -44,7 +44,8 @@ bool sm_pprof_recognizes(const struct sm_source *source)
 		return sm_next_field(&type, &field) && field.number == 1 &&
 		       field.type == SM_WIRE_VARINT;
 	}
-	return seen >= 2;
+	/* A profile of nothing is only its first string, which is empty. */
+	return seen >= 2 || (seen && source->head_size == 2 && source->head[0] >> 3 == SM_PPROF_STRING);
 }
 
 /* A repeated number is either one varint or many packed ones. Gives false after the last. */

@@ -40,7 +40,7 @@ struct writer {
 	struct sm_ids by_stack, path;
 	struct sm_entries entries;
 	int64_t start;
-	struct numbering strings, sources, libraries;		      /* of the whole profile */
+	struct numbering strings, sources, libraries, tids;		      /* of the whole profile */
 	struct numbering nodes, own_frames, own_functions, resources; /* of one thread */
 };
 
@@ -65,6 +65,7 @@ static void free_writer(struct writer *self)
 	sm_table_free(&self->strings);
 	sm_table_free(&self->sources);
 	sm_table_free(&self->libraries);
+	sm_table_free(&self->tids);
 }
 
 static void put_id(struct writer *self, struct numbering *numbering, uint32_t key)
@@ -234,10 +235,8 @@ static void put_thread(struct writer *self, const struct sm_thread *thread,
 	sm_print(out,
 		 key.origin && key.origin != UINT32_MAX ? ",\"pid\":\"%d.%u\"" : ",\"pid\":\"%d\"",
 		 (int)key.pid, key.origin);
-	bool is_reused = false;
-	for (const struct sm_thread *other = profile->threads.items; other < thread && !is_reused;
-	     other++)
-		is_reused = other->key.tid == key.tid;
+	bool is_reused = sm_table_find(&self->tids, &key.tid);
+	out->failed |= !sm_table_put(&self->tids, &key.tid);
 	sm_print(out, is_reused ? ",\"tid\":\"%d.%u\"" : ",\"tid\":%d", (int)key.tid,
 		 sm_table_id(&profile->threads, thread));
 	sm_print(
@@ -246,7 +245,9 @@ static void put_thread(struct writer *self, const struct sm_thread *thread,
 		"\"registerTime\":0,\"unregisterTime\":null,\"pausedRanges\":[]",
 		key.pid == key.tid ? "true" : "false");
 	put_samples(self, entries);
-	put_tables(self);
+	/* The tables count on every stack having been numbered. */
+	if (!out->failed)
+		put_tables(self);
 	forget_thread(self);
 }
 
