@@ -51,7 +51,6 @@ static size_t add_callers(struct builder *builder, enum sm_cpu_mode mode, struct
 	for (uint64_t address;
 	     index < chain.count && (address = sm_word(chain, index)) < SM_CONTEXT_LOWEST;
 	     index++) {
-
 		uint32_t location = sm_locate(locator, space, address - step_back);
 		*next++ = sm_likely(location) || mode == SM_MODE_USER
 				  ? location
@@ -154,10 +153,19 @@ static void mark_truncated(struct builder *builder, enum sm_stat reason, struct 
 	health->truncated[reason]++;
 }
 
-static void add_leaf(struct builder *builder, const struct sm_perf_sample *sample,
-		     struct sm_health *health)
+/* Leaves vary most, so their entry in the cache is fetched while the callers are looked up. */
+static uint32_t *reserve_leaf(struct builder *builder, const struct sm_perf_sample *sample)
 {
-	uint32_t leaf = *builder->next++ = locate(builder, sample->mode, sample->ip);
+	struct sm_space space =
+		sample->mode == SM_MODE_KERNEL ? builder->view->kernel : builder->view->user;
+	__builtin_prefetch(sm_cache_slot(builder->locator->by_address, space.version, sample->ip));
+	return builder->next++;
+}
+
+static void fill_leaf(const struct builder *builder, const struct sm_perf_sample *sample,
+		      struct sm_health *health, uint32_t *ret)
+{
+	uint32_t leaf = *ret = locate(builder, sample->mode, sample->ip);
 	health->checks[SM_CHECK_ADDRESS].all++;
 	health->checks[SM_CHECK_ADDRESS].bad += leaf == SM_MARKER_UNKNOWN;
 }
@@ -183,7 +191,7 @@ static struct sm_error *build_with_registers(struct sm_locator *locator, struct 
 	SM_TRY(sm_user_stack_build(user, view->user, sample, user_part));
 	SM_TRY(start(locator, view, 2 + sample->chain.count + user->addresses.count, batch, ret,
 		     &builder));
-	add_leaf(&builder, sample, &batch->health);
+	uint32_t *leaf = reserve_leaf(&builder, sample);
 	add_branches(&builder, sample->branches, false, &batch->health.checks[SM_CHECK_BRANCH]);
 
 	size_t limit = sm_depth_limit(sample->id.event);
@@ -199,6 +207,7 @@ static struct sm_error *build_with_registers(struct sm_locator *locator, struct 
 	if (at_limit || user->is_truncated)
 		mark_truncated(&builder, at_limit ? SM_STAT_TRUNCATED_DEPTH_LIMIT : user->reason,
 			       &batch->health);
+	fill_leaf(&builder, sample, &batch->health, leaf);
 	return finish(&builder, 1, batch, ret);
 }
 
@@ -219,7 +228,7 @@ struct sm_error *sm_build_stack(struct sm_locator *locator, struct sm_user_stack
 	struct builder builder;
 	SM_TRY(start(locator, view, 2 + (size_t)sample->chain.count + sample->branches.count, batch,
 		     ret, &builder));
-	add_leaf(&builder, sample, health);
+	uint32_t *leaf = reserve_leaf(&builder, sample);
 	struct sm_words chain = sample->chain;
 	enum sm_chain_end end = sm_chain_take_ending(&chain);
 	size_t addresses = add_chain(&builder, sample, chain, !call_stack, ret);
@@ -229,6 +238,7 @@ struct sm_error *sm_build_stack(struct sm_locator *locator, struct sm_user_stack
 		end = SM_CHAIN_DEPTH_LIMIT;
 	if (end != SM_CHAIN_UNMARKED && end != SM_CHAIN_COMPLETE)
 		mark_truncated(&builder, (enum sm_stat)(end + SM_STAT_OF_CHAIN_END), health);
+	fill_leaf(&builder, sample, health, leaf);
 	return finish(&builder, 1, batch, ret);
 }
 

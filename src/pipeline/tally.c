@@ -1,8 +1,5 @@
 #include "pipeline/tally.h"
 
-/* in hashes */
-enum { PREFETCH_DISTANCE = 16 };
-
 void sm_tally_free(struct sm_tally *tally)
 {
 	sm_measures_free(&tally->measures);
@@ -210,19 +207,27 @@ static struct sm_error *add_item(struct sm_tally *tally, const struct sm_batch *
 	}
 }
 
+/* The values of a stack's first sample lie wherever that was first seen. */
+static void prefetch_sample(const struct sm_profile *profile, const struct sm_segment *segment)
+{
+	if (!segment->sample_plus_one)
+		return;
+	size_t id = segment->sample_plus_one - 1;
+	__builtin_prefetch(&profile->samples.items[id]);
+	for (size_t i = 0; i < SM_MIN(profile->columns.count, (size_t)2); i++)
+		if (id < profile->columns.items[i].values.count)
+			__builtin_prefetch(&profile->columns.items[i].values.items[id]);
+}
+
 struct sm_error *sm_tally_add(struct sm_tally *tally, const struct sm_batch *batch)
 {
 	const struct sm_profile *profile = profile_of(tally);
 	sm_health_add(&tally->health, &batch->health);
 
-	size_t prefetched = 0;
+	struct sm_stacks_lookahead ahead = { batch->hashes.items, batch->hashes.count };
 	sm_for_each(item, batch) {
-		/* The table of stacks is far larger than any cache. */
-		for (; prefetched <
-		       SM_MIN(item->first_hash + (size_t)PREFETCH_DISTANCE, batch->hashes.count);
-		     prefetched++)
-			__builtin_prefetch(sm_index_home(&profile->stacks.index,
-							 batch->hashes.items[prefetched]));
+		while (sm_stacks_can_look_ahead(&ahead, item->first_hash))
+			prefetch_sample(profile, sm_stacks_look_ahead(&profile->stacks, &ahead));
 		SM_TRY(add_item(tally, batch, item));
 	}
 	return NULL;

@@ -70,3 +70,32 @@ struct sm_error *sm_stacks_get(const struct sm_stacks *stacks, uint32_t id, stru
 	}
 	return NULL;
 }
+
+const struct sm_segment *sm_stacks_look_ahead(const struct sm_stacks *stacks,
+					      struct sm_stacks_lookahead *ahead)
+{
+	size_t at = ahead->next++;
+	uint32_t *found = &ahead->found[at % SM_LOOKAHEAD_STAGE], step = 0;
+	const struct sm_segment *segment = &stacks->segments.items[*found];
+	if (segment->length) {
+		__builtin_prefetch(&stacks->frames.items[segment->start]);
+		__builtin_prefetch(&stacks->frames.items[segment->start + segment->length - 1]);
+	}
+	if (at >= SM_LOOKAHEAD_STAGE &&
+	    sm_index_next(&stacks->index, ahead->hashes[at - SM_LOOKAHEAD_STAGE], &step, found))
+		__builtin_prefetch(&stacks->segments.items[*found]);
+	__builtin_prefetch(sm_index_home(&stacks->index, ahead->hashes[at]));
+	return segment;
+}
+
+void sm_stacks_prefetch(const struct sm_stacks *stacks, uint32_t sooner, uint32_t later)
+{
+	const struct sm_segment *segments = stacks->segments.items;
+	const struct sm_segment *parent = &segments[segments[sooner].parent];
+	__builtin_prefetch(&segments[segments[later].parent]);
+	if (!parent->length)
+		return;
+	__builtin_prefetch(&stacks->frames.items[parent->start]);
+	__builtin_prefetch(&stacks->frames.items[parent->start + parent->length - 1]);
+	__builtin_prefetch(&segments[parent->parent]);
+}

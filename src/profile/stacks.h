@@ -48,3 +48,28 @@ struct sm_error *sm_stacks_add_segment(struct sm_stacks *stacks, uint32_t parent
 
 /* Replaces the contents of `ret` with the frames of a stack. */
 struct sm_error *sm_stacks_get(const struct sm_stacks *stacks, uint32_t id, struct sm_ids *ret);
+
+/* Prepares for getting two stacks, when stacks are got in the order of their samples. */
+void sm_stacks_prefetch(const struct sm_stacks *stacks, uint32_t sooner, uint32_t later);
+
+/*
+ * The stacks are far larger than any cache, and a look-up misses it three times in a row: in the
+ * index, the segment and its frames. With the hashes known, these are fetched ahead, in stages.
+ */
+enum { SM_LOOKAHEAD_STAGE = 12 };
+
+struct sm_stacks_lookahead {
+	const uint32_t *hashes;
+	size_t count, next;
+	uint32_t found[SM_LOOKAHEAD_STAGE]; /* the segments that are being fetched */
+};
+
+/* `current` is the position among the hashes of the next one to be interned. */
+static inline bool sm_stacks_can_look_ahead(const struct sm_stacks_lookahead *ahead, size_t current)
+{
+	return ahead->next < SM_MIN(current + (size_t)3 * SM_LOOKAHEAD_STAGE, ahead->count);
+}
+
+/* Gives a segment that will probably be asked for soon, or that of the empty stack. */
+const struct sm_segment *sm_stacks_look_ahead(const struct sm_stacks *stacks,
+					      struct sm_stacks_lookahead *ahead);

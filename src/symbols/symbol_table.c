@@ -1,11 +1,14 @@
 #include "symbols/symbol_table.h"
 
-/* By address, and then best first. The name decides last, so the choice is always the same. */
-static int compare_symbols(const void *left, const void *right)
+static int compare_starts(const void *left, const void *right)
 {
 	const struct sm_symbol *a = left, *b = right;
-	if (a->start != b->start)
-		return SM_COMPARE(a->start, b->start);
+	return SM_COMPARE(a->start, b->start);
+}
+
+/* Best first. The name decides last, so the choice is always the same. */
+static int compare_aliases(const struct sm_symbol *a, const struct sm_symbol *b)
+{
 	if (a->rank != b->rank)
 		return SM_COMPARE(b->rank, a->rank);
 	size_t a_underscores = strspn(a->name, "_"), b_underscores = strspn(b->name, "_");
@@ -21,7 +24,7 @@ static int compare_symbols(const void *left, const void *right)
 static bool is_sorted(const struct sm_symbol_table *table)
 {
 	for (size_t i = 1; i < table->count; i++)
-		if (compare_symbols(&table->items[i - 1], &table->items[i]) > 0)
+		if (table->items[i - 1].start > table->items[i].start)
 			return false;
 	return true;
 }
@@ -37,12 +40,15 @@ static size_t enclosing(const struct sm_symbol_table *table, size_t count, uint6
 void sm_symbol_table_finish(struct sm_symbol_table *table)
 {
 	if (!is_sorted(table))
-		sm_vec_sort(table, compare_symbols);
+		sm_vec_sort(table, compare_starts);
 	size_t kept = 0;
-	sm_for_each(symbol, table) {
+	for (size_t i = 0; i < table->count;) {
+		/* Folding identical code leaves thousands at one address, too many to sort by name. */
+		struct sm_symbol *symbol = &table->items[i++];
+		for (; i < table->count && table->items[i].start == symbol->start; i++)
+			if (compare_aliases(&table->items[i], symbol) < 0)
+				symbol = &table->items[i];
 		struct sm_symbol *last = kept ? &table->items[kept - 1] : NULL;
-		if (last && last->start == symbol->start)
-			continue;
 		if (last && last->unsized)
 			last->end = SM_MIN(last->end, symbol->start);
 		symbol->outer_plus_one = (uint32_t)enclosing(table, kept, symbol->start);

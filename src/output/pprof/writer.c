@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "output/pprof/numbering.h"
 #include "output/pprof/pprof.pb-c.h"
+#include "output/pprof/sample.h"
 
 enum { ITEMS_PER_CHUNK = 4096 };
 
@@ -209,9 +210,10 @@ static struct sm_error *encode_sample(struct encoder *encoder, size_t index)
 	const struct sm_profile *profile = encoder->profile;
 	struct sm_sample sample = profile->samples.items[index];
 
+	if (index + 16 < profile->samples.count)
+		sm_stacks_prefetch(&profile->stacks, profile->samples.items[index + 8].stack,
+				   profile->samples.items[index + 16].stack);
 	SM_TRY(sm_stacks_get(&profile->stacks, sample.stack, &encoder->ids));
-	sm_for_each(id, &encoder->ids)
-		++*id;
 	encoder->values.count = 0;
 	sm_for_each(column, &profile->columns)
 		SM_TRY_ALLOC(sm_vec_push(&encoder->values, sm_column_get(column, index)));
@@ -222,7 +224,7 @@ static struct sm_error *encode_sample(struct encoder *encoder, size_t index)
 	message.value = encoder->values.items;
 	message.n_value = encoder->values.count;
 	SM_TRY(gather_labels(encoder, sample.context, &message));
-	return append_item(encoder, sample, message);
+	return sm_pprof_pack_sample(&message, encoder->out);
 }
 
 struct section {
