@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <linux/fs.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -72,11 +73,12 @@ struct sm_error *sm_elf_open(const char *path, enum sm_elf_outcome *outcome, str
 	long generation = 0; /* declared as a long, though file systems write an int */
 	if (ioctl(fd, FS_IOC_GETVERSION, &generation) == 0)
 		memcpy(&file->inode_generation, &generation, sizeof(file->inode_generation));
-	/* Mapped, since only a little of a large file is read, and so that no descriptor stays
-	 * open. */
+	errno = 0; /* only it tells libelf's lack of memory from damage */
+	/* Mapped: little of a large file is read, and no descriptor has to stay open. */
 	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	bool usable = file->elf && elf_cntl(file->elf, ELF_C_FDREAD) == 0 && describe(file);
 	close(fd);
+	SM_TRY_ALLOC(usable || errno != ENOMEM);
 	*outcome = usable ? SM_ELF_OPENED : SM_ELF_DAMAGED;
 	if (usable)
 		*ret = sm_take(file);

@@ -43,7 +43,8 @@ void sm_symbol_table_finish(struct sm_symbol_table *table)
 		sm_vec_sort(table, compare_starts);
 	size_t kept = 0;
 	for (size_t i = 0; i < table->count;) {
-		/* Folding identical code leaves thousands at one address, too many to sort by name. */
+		/* Folding identical code leaves thousands at one address, too many to sort by name.
+		 */
 		struct sm_symbol *symbol = &table->items[i++];
 		for (; i < table->count && table->items[i].start == symbol->start; i++)
 			if (compare_aliases(&table->items[i], symbol) < 0)

@@ -75,11 +75,11 @@ def folded():
     return b"main;work 3\nmain 0.5\n"
 
 
-def sweep(data, threads):
+def sweep(data, threads, *flags):
     Path("input").write_bytes(data)
     Path("mapping.txt").write_text("app.Shop -> a.b:\n    1:4:void pay(int):20 -> c\n")
     Path("kallsyms").write_text("ffffffff81000000 T _text\nffffffff81000100 T schedule\n")
-    lines = tool(BUILD / "tests/robustness/sweep", "input", threads, "kallsyms", "mapping.txt").splitlines()
+    lines = tool(BUILD / "tests/robustness/sweep", *flags, "input", threads, "kallsyms", "mapping.txt").splitlines()
     failed = {job: (int(allocations), int(writes)) for job, allocations, writes in map(str.split, lines)}
     assert min(failed["detail"]) > 0 and min(failed["html"]) > 0
     return failed
@@ -94,3 +94,8 @@ def test_every_failure_is_clean(make):
 
 def test_every_failure_is_clean_on_threads():
     assert "merge" in sweep(busy_app(3).as_file(), 3)
+
+
+@pytest.mark.parametrize("make", [generated, perfetto])
+def test_every_failure_in_a_database_is_clean(make):
+    assert {"query", "sqlite"} <= sweep(make(), 1, "-d").keys()

@@ -5,6 +5,7 @@
 #include <execinfo.h>
 #include <pthread.h>
 #include <regex.h>
+#include <search.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,9 +113,9 @@ STAND_IN char *strdup(const char *text)
 	({                                                                \
 		is_exempt = true;                                         \
 		__typeof__(function) *real = dlsym(RTLD_NEXT, #function); \
-		int status = real(__VA_ARGS__);                           \
+		__auto_type result = real(__VA_ARGS__);                   \
 		is_exempt = false;                                        \
-		status;                                                   \
+		result;                                                   \
 	})
 
 /* These two of glibc 2.36 corrupt the heap if they fail half-way, so here they fail whole. */
@@ -126,6 +127,12 @@ STAND_IN int regcomp(regex_t *regex, const char *pattern, int flags)
 STAND_IN int vasprintf(char **ret, const char *format, va_list args)
 {
 	return FAILS(FAULT_ALLOCATION, 0) ? -1 : EXEMPT(vasprintf, ret, format, args);
+}
+
+/* libdw's, whose failure it takes for a unit that is not there. */
+STAND_IN void *tsearch(const void *key, void **root, int (*compare)(const void *, const void *))
+{
+	return EXEMPT(tsearch, key, root, compare);
 }
 
 /* The sanitizer calls it for each new thread, and cannot do without. */

@@ -2,7 +2,8 @@
  * Runs each job that suits an input again and again, and fails each of its allocations and writes
  * in turn. It must end in the right output or in a clean error. LeakSanitizer looks for leaks.
  *
- * usage: sweep INPUT THREADS KALLSYMS [MAPPING]     in a folder where it can make "out/"
+ * usage: sweep [-d] INPUT THREADS KALLSYMS [MAPPING]     in a folder where it can make "out/"
+ * -d adds the jobs that make a database: SQLite allocates thousands of times, whatever the input.
  * Prints each job with the numbers of allocations and writes that it failed.
  */
 #include "base/file.h"
@@ -104,8 +105,10 @@ static long sweep(const struct job *job, struct job_context *context, const stru
 
 int main(int argc, char **argv)
 {
-	if (argc < 4)
-		errx(2, "usage: sweep INPUT THREADS KALLSYMS [MAPPING]");
+	bool with_databases = argc > 1 && strcmp(argv[1], "-d") == 0;
+	argv += with_databases;
+	if (argc - with_databases < 4)
+		errx(2, "usage: sweep [-d] INPUT THREADS KALLSYMS [MAPPING]");
 	struct job_context context = {
 		{ sizeof(context.input), argv[1] },
 		{ sizeof(context.opts), .threads = (unsigned)strtoul(argv[2], NULL, 10),
@@ -119,6 +122,8 @@ int main(int argc, char **argv)
 	context.profile = profile;
 
 	for (const struct job *job = jobs; job->name; job++) {
+		if (job->makes_database && !with_databases)
+			continue;
 		SM_GUARD(free_outcome)
 		struct outcome right = attempt(job, &context, FAULT_ALLOCATION, -1);
 		if (right.error)

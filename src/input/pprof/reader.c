@@ -45,7 +45,8 @@ bool sm_pprof_recognizes(const struct sm_source *source)
 		       field.type == SM_WIRE_VARINT;
 	}
 	/* A profile of nothing is only its first string, which is empty. */
-	return seen >= 2 || (seen && source->head_size == 2 && source->head[0] >> 3 == SM_PPROF_STRING);
+	return seen >= 2 ||
+	       (seen && source->head_size == 2 && source->head[0] >> 3 == SM_PPROF_STRING);
 }
 
 /* A repeated number is either one varint or many packed ones. Gives false after the last. */

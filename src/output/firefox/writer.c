@@ -40,7 +40,7 @@ struct writer {
 	struct sm_ids by_stack, path;
 	struct sm_entries entries;
 	int64_t start;
-	struct numbering strings, sources, libraries, tids;		      /* of the whole profile */
+	struct numbering strings, sources, libraries, tids;	      /* of the whole profile */
 	struct numbering nodes, own_frames, own_functions, resources; /* of one thread */
 };
 
