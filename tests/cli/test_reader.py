@@ -182,3 +182,24 @@ def test_record_may_come_a_round_after_its_time(labels):
     recording.mmap(PID, APP, 0x1000, "/opt/new", time=3 * second)
     recording.finished_round()
     assert stacks(recording, *labels) == {STACK: 1, "app;new+0x100;new+0x10": 1}
+
+
+@both_modes
+@both_orders
+@pytest.mark.parametrize("cut", [0, 3000], ids=["whole", "cut"])
+def test_large_samples_among_other_records(mode, order, cut):
+    """A file's first pass reads only the heads of these, and a pipe's all of them."""
+    recording, second = running_app(Event(fields=perf.USUAL_FIELDS | perf.RAW), order=order), 10**9
+    for number in range(400):
+        records, recording.records = recording.records, []
+        recording.sample(PID, APP + number, time=(2 * number + 3) * second, raw=bytes(4 + number * 7919 % 8000 * 8))
+        recording.mmap(PID, APP, 0x1000, f"/opt/{number}", time=(2 * number + 2) * second)
+        if number % 50 == 9:
+            recording.compress()
+        recording.records[:0] = records
+    recording.sample(PID, APP, time=1000 * second, raw=bytes(50_004))
+    data = mode(recording)
+    data = data[:data.index(recording.records[-1]) + cut] if cut else data
+    expected = {f"app;{number}+{number:#x}": 1 for number in range(400)} | ({} if cut else {"app;399+0x0": 1})
+    for result in stacks(data), stacks("-", input=data):
+        assert result == expected and bool(warned(result, "cut short")) == bool(cut)
