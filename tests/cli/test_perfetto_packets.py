@@ -1,7 +1,6 @@
 """Perfetto traces: framing, compression, sequences, clocks, and bad input."""
 
 import gzip
-import os
 import random
 import subprocess
 import zlib
@@ -177,10 +176,10 @@ def test_a_decompression_bomb_takes_little_memory(number):
     bomb += b"".join(packer.compress(bytes(1 << 20)) for _ in range(size >> 20)) + packer.flush()
     start, first, _ = two_samples()
     Path("bomb").write_bytes(start + packet({50: bomb}) + first)
-    child = subprocess.Popen([STACKMILL, "convert", "bomb", "-o", "out.folded"])
-    _, status, usage = os.wait4(child.pid, 0)
-    assert (status, Path("out.folded").read_text()) == (0, "app;main;work 1\n")
-    assert usage.ru_maxrss * 1024 < size / 2
+    # A child of this process would inherit its peak.
+    tool("time", "-f", "%M", "-o", "kilobytes", STACKMILL, "convert", "bomb", "-o", "out.folded")
+    assert Path("out.folded").read_text() == "app;main;work 1\n"
+    assert int(Path("kilobytes").read_text()) * 1024 < size / 2
 
 
 def test_no_change_of_bytes_crashes_it():

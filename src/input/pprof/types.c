@@ -119,6 +119,8 @@ struct sm_error *sm_pprof_add_types(struct sm_pprof_file *file)
 	struct sm_profile *profile = file->profile;
 	const struct sm_pprof_parts *types = &file->parts[SM_PPROF_SAMPLE_TYPE],
 				    *periods = &file->parts[SM_PPROF_PERIOD_TYPE];
+	if (!types->count && !file->parts[SM_PPROF_SAMPLE].count)
+		return NULL; /* the profile of a recording without events */
 	if (!types->count || types->count > MOST_TYPES)
 		return sm_error_bad_data(file->name, SM_NO_OFFSET,
 					 "it has %zu sample types, and from 1 to %d are possible",
