@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 enum { COPY_SIZE = 256 << 10 };
@@ -105,15 +104,6 @@ struct sm_error *sm_source_read(struct sm_source *source, uint64_t offset, void 
 		SM_TRY(read_stream(source, (uint8_t *)buffer + from_head, size - from_head, &got));
 	*ret = from_head + got;
 	return NULL;
-}
-
-size_t sm_source_glimpse(struct sm_source *source, uint64_t offset, void *buffer, size_t size)
-{
-	if (source->memory || offset >= source->size)
-		return 0;
-	struct iovec room = { buffer, SM_MIN(size, source->size - offset) };
-	ssize_t got = preadv2(source->fd, &room, 1, (off_t)(source->fd_start + offset), RWF_NOWAIT);
-	return got > 0 ? (size_t)got : 0;
 }
 
 static struct sm_error *read_head(struct sm_source *source)

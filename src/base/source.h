@@ -55,12 +55,6 @@ static inline void sm_source_close_at(struct sm_source **source)
 struct sm_error *sm_source_read(struct sm_source *source, uint64_t offset, void *buffer,
 				size_t size, size_t *ret);
 
-/*
- * Reads a seekable source only as far as that takes no waiting, which may be not at all. Small
- * reads with gaps between them are quick from the page cache, but would defeat a disk's read-ahead.
- */
-size_t sm_source_glimpse(struct sm_source *source, uint64_t offset, void *buffer, size_t size);
-
 /* Makes a source seekable through a temporary file. Nothing but its head may have been read. */
 struct sm_error *sm_source_spool(struct sm_source *source);
 

@@ -130,9 +130,8 @@ static struct sm_error *add_to_block(struct sm_scanner *scanner, const struct sm
 {
 	struct sm_block *block = &scanner->open;
 	bool follows = record->offset == block->offset + block->size;
-	bool suits = block->held ? !sm_can_skim(record, home) : home == block->source && follows;
 	if (!block->size || block->size + record->size > BLOCK_SIZE ||
-	    record->file != block->file || !suits)
+	    record->file != block->file || (!block->held && (home != block->source || !follows)))
 		SM_TRY(open_block(scanner, record, home));
 	else
 		block->offsets_are_exact &= follows;
@@ -188,7 +187,6 @@ static struct sm_error *scan_record(struct sm_scanner *scanner, const struct sm_
 struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 {
 	struct sm_stream *stream = scanner->stream;
-	stream->skims = !scanner->joiner;
 	for (size_t scanned = 0; scanned < STEP_SIZE && !scanner->done;) {
 		struct sm_record record;
 		struct sm_source *home;

@@ -4,13 +4,8 @@
 #include "base/source.h"
 #include "record/recording.h"
 
-/* A sample's id and time lie in its head. Below the other size, skipping costs more than copying.
- */
-enum { SM_SAMPLE_HEAD = 64, SM_SKIMMED_SIZE = 4096 };
-
 struct sm_stream {
 	struct sm_recording recording;
-	bool skims; /* set by a reader to which sm_can_skim() records may come as only their head */
 
 	/*
 	 * Gives a record that lasts until the next call, or one whose `data` is NULL at the end.
@@ -23,11 +18,6 @@ struct sm_stream {
 	void (*progress)(const struct sm_stream *stream, uint64_t *done, uint64_t *total);
 	void (*close)(struct sm_stream *stream);
 };
-
-static inline bool sm_can_skim(const struct sm_record *record, const struct sm_source *home)
-{
-	return record->size >= SM_SKIMMED_SIZE && record->type == SM_RECORD_SAMPLE && home;
-}
 
 static inline void sm_stream_close_at(struct sm_stream **stream)
 {

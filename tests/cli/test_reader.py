@@ -188,7 +188,6 @@ def test_record_may_come_a_round_after_its_time(labels):
 @both_orders
 @pytest.mark.parametrize("cut", [0, 3000], ids=["whole", "cut"])
 def test_large_samples_among_other_records(mode, order, cut):
-    """A file's first pass reads only the heads of these, and a pipe's all of them."""
     recording, second = running_app(Event(fields=perf.USUAL_FIELDS | perf.RAW), order=order), 10**9
     for number in range(400):
         records, recording.records = recording.records, []

@@ -1,9 +1,8 @@
 #include "input/perf/framer.h"
 
 #include "base/limits.h"
-#include "record/stream.h"
 
-enum { WINDOW_SIZE = 256 << 10, FIRST_GLIMPSE = 512 };
+enum { WINDOW_SIZE = 256 << 10 };
 
 static size_t available(const struct sm_window *window)
 {
@@ -51,27 +50,11 @@ static struct sm_error *refill(struct sm_framer *framer)
 	SM_TRY(make_room(window));
 	uint64_t from = framer->offset + window->end;
 	uint64_t left = from < framer->layout.end ? framer->layout.end - from : 0;
-	uint8_t *room = window->data + window->end;
-	size_t size = SM_MIN(left, window->size - window->end), got = 0;
-	if (framer->glimpse)
-		got = sm_source_glimpse(framer->source, from, room, SM_MIN(size, framer->glimpse));
-	if (!got)
-		SM_TRY(sm_source_read(framer->source, from, room, size, &got));
-	framer->glimpse = framer->glimpse < size ? 2 * framer->glimpse : 0;
+	size_t got;
+	SM_TRY(sm_source_read(framer->source, from, window->data + window->end,
+			      SM_MIN(left, window->size - window->end), &got));
 	window->end += got;
 	return NULL;
-}
-
-/* Steps over the rest of a large sample, if its head is here and the file has all of it. */
-static bool skim(struct sm_framer *framer, struct sm_source *home, const struct sm_record *record)
-{
-	if (available(&framer->stored) < SM_SAMPLE_HEAD || !sm_can_skim(record, home) ||
-	    framer->offset + record->size > SM_MIN(framer->layout.end, home->size))
-		return false;
-	framer->stored.position = framer->stored.end;
-	framer->offset += record->size;
-	framer->glimpse = FIRST_GLIMPSE;
-	return true;
 }
 
 /* Whether the window holds a whole record, or one with an impossible size. */
@@ -206,14 +189,11 @@ static struct sm_error *next_unpacked(struct sm_framer *framer, struct sm_record
 	return NULL;
 }
 
-static struct sm_error *next_stored(struct sm_framer *framer, struct sm_source *skimmed,
-				    struct sm_record *ret)
+static struct sm_error *next_stored(struct sm_framer *framer, struct sm_record *ret)
 {
 	struct sm_window *window = &framer->stored;
 	ret->offset = framer->offset;
 	while (sm_unlikely(!peek(window, ret))) {
-		if (skim(framer, skimmed, ret))
-			return NULL;
 		size_t before = available(window);
 		SM_TRY(refill(framer));
 		if (available(window) == before)
@@ -230,7 +210,7 @@ static struct sm_error *next_stored(struct sm_framer *framer, struct sm_source *
 								   : NULL;
 }
 
-struct sm_error *sm_framer_next(struct sm_framer *framer, bool skims, struct sm_source **home,
+struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **home,
 				struct sm_record *ret)
 {
 	ret->file = framer->source->name;
@@ -243,7 +223,7 @@ struct sm_error *sm_framer_next(struct sm_framer *framer, bool skims, struct sm_
 				return NULL;
 		}
 		*home = framer->source->seekable ? framer->source : NULL;
-		SM_TRY(next_stored(framer, skims ? *home : NULL, ret));
+		SM_TRY(next_stored(framer, ret));
 		if (!ret->data ||
 		    (ret->type != SM_RECORD_COMPRESSED && ret->type != SM_RECORD_COMPRESSED2))
 			return NULL;

@@ -18,7 +18,6 @@ struct sm_framer {
 
 	struct sm_window stored; /* bytes of the file, from `offset` on */
 	uint64_t offset;
-	size_t glimpse; /* how little to read next, after a sample was skimmed; or 0 */
 
 	/* One zstd stream runs through all compressed records, and inner records straddle them. */
 	struct sm_zstd zstd;
@@ -37,5 +36,5 @@ struct sm_error *sm_framer_start(struct sm_framer *framer, struct sm_source *sou
 void sm_framer_free(struct sm_framer *framer);
 
 /* As sm_stream's `next`. */
-struct sm_error *sm_framer_next(struct sm_framer *framer, bool skims, struct sm_source **home,
+struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **home,
 				struct sm_record *ret);

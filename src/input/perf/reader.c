@@ -92,7 +92,7 @@ static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 {
 	struct perf_stream *self = (struct perf_stream *)stream;
 	for (;;) {
-		SM_TRY(sm_framer_next(&self->framer, stream->skims, home, ret));
+		SM_TRY(sm_framer_next(&self->framer, home, ret));
 		if (sm_unlikely(ret->data && ret->type == SM_RECORD_TRACING_DATA))
 			return take_tracing_data(self);
 		if (sm_likely(ret->data))
