@@ -22,6 +22,7 @@ int sm_open_regular(const char *path, struct stat *status)
 static struct sm_error *read_all(struct sm_source *source, struct sm_bytes *ret)
 {
 	ret->count = 0;
+	SM_TRY_ALLOC(sm_vec_reserve(ret, source->size + READ_SIZE + 1));
 	for (size_t got = READ_SIZE; got == READ_SIZE; ret->count += got) {
 		if (!source->seekable)
 			SM_TRY(sm_check_limit(source->name, SM_NO_OFFSET,

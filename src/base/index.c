@@ -16,7 +16,7 @@ static bool grow(struct sm_index *index)
 		return false;
 	struct sm_index old = *index;
 	size_t size = old.slots ? 2 * ((size_t)old.mask + 1) : FIRST_SIZE;
-	struct sm_index_slot *slots = calloc(size, sizeof(*slots));
+	struct sm_index_slot *slots = sm_new_table(size * sizeof(*slots));
 	if (!slots)
 		return false;
 	index->slots = slots;

@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 
 enum { MAX_THREADS = 256 };
@@ -99,7 +98,7 @@ struct sm_error *sm_parallel(unsigned threads, const struct sm_job *job)
 	struct team team = {
 		.job = job,
 		.slot_count = sm_slot_count(threads),
-		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.lock = SM_BRIEF_LOCK,
 		.slot_freed = PTHREAD_COND_INITIALIZER,
 		.end = job->count,
 	};

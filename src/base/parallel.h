@@ -2,6 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include <pthread.h>
+
+/* For a mutex that is held for less time than a sleep takes: a thread spins for it first. */
+#define SM_BRIEF_LOCK PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
 
 /* `worker` is below the thread count, and no two running tasks share it. Worker 0 is the caller. */
 struct sm_task {

@@ -43,6 +43,18 @@ static inline void *sm_new_array(size_t count, size_t item_size)
 	return calloc(count ? count : 1, item_size);
 }
 
+/*
+ * Zero-filled, for a hash table. Its pages are read before they are written, so calloc's would
+ * fault twice, and the second fault interrupts every other thread.
+ */
+static inline void *sm_new_table(size_t size)
+{
+	void *memory = malloc(size);
+	if (memory)
+		explicit_bzero(memory, size); /* the compiler makes calloc of a memset */
+	return memory;
+}
+
 static inline uint64_t sm_saturating_add(uint64_t a, uint64_t b)
 {
 	return a + b < a ? UINT64_MAX : a + b;

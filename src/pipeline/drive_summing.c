@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "pipeline/reading.h"
 
-enum { WINDOW_BLOCKS = 64 };
+enum { WINDOW_BLOCKS = 128 };
 
 struct driver {
 	struct sm_reading *reading;

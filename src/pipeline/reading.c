@@ -1,5 +1,7 @@
 #include "pipeline/reading.h"
 
+#include "base/parallel.h"
+
 struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_stream *stream,
 				  struct sm_joiner *joiner, struct sm_reading *ret)
 {
@@ -9,7 +11,7 @@ struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_stream *stre
 		.scanner = sm_scanner_new(stream, opts->callbacks),
 		.scene = { .filter = &draft->filter,
 			   .unwinding.modules = &draft->modules,
-			   .location_lock = PTHREAD_MUTEX_INITIALIZER },
+			   .location_lock = SM_BRIEF_LOCK },
 		.tally = { .opts = opts, .scene = &ret->scene, .labeller = &draft->labeller },
 	};
 	struct sm_machine *machine = &ret->scene.machine;

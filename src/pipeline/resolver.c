@@ -4,7 +4,7 @@
 
 struct sm_resolver *sm_resolver_new(struct sm_scene *scene)
 {
-	struct sm_resolver *resolver = calloc(1, sizeof(*resolver));
+	struct sm_resolver *resolver = sm_new_table(sizeof(*resolver));
 	if (!resolver)
 		return NULL;
 	resolver->scene = scene;

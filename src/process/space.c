@@ -99,11 +99,19 @@ static void split(struct sm_space_pool *pool, struct sm_space_node *node, uint64
 	}
 }
 
+static bool is_same(const struct sm_extent *a, const struct sm_extent *b)
+{
+	return a->start == b->start && a->limit == b->limit && a->position == b->position &&
+	       a->mapping == b->mapping && a->protection == b->protection;
+}
+
 struct sm_error *sm_space_map(struct sm_space_pool *pool, struct sm_space *space,
 			      struct sm_extent extent)
 {
 	struct sm_space_node *low, *rest, *covered, *high, *tail = NULL;
 	const struct sm_extent *last = sm_space_find(*space, extent.limit - 1);
+	if (last && is_same(last, &extent))
+		return NULL;
 	if (last && last->limit > extent.limit) {
 		struct sm_extent upper = *last;
 		upper.start = extent.limit;

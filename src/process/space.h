@@ -37,7 +37,10 @@ void sm_space_pool_free(struct sm_space_pool *pool);
 struct sm_space sm_space_share(struct sm_space space);
 void sm_space_release(struct sm_space_pool *pool, struct sm_space *space);
 
-/* Replaces whatever lay in the extent's range, which must not be empty. Mapping 0 leaves a hole. */
+/*
+ * Replaces whatever lay in the extent's range, which must not be empty. Mapping 0 leaves a hole.
+ * Allocators map the same memory over and over; that keeps the version, and the first placement.
+ */
 struct sm_error *sm_space_map(struct sm_space_pool *pool, struct sm_space *space,
 			      struct sm_extent extent);
 

@@ -43,13 +43,20 @@ static int compare_keys(const void *left, const void *right)
 				  : SM_COMPARE(a->position, b->position);
 }
 
-/* The kernel comes first, because it tends to take the longest. */
 static uint64_t source_of(const struct symbolizer *self, uint32_t file)
 {
 	if (sm_kind_is_kernel(self->profile->files.items[file].key.kind))
 		return 0;
 	uint32_t binary = self->binaries->by_file.items[file];
 	return binary ? binary : UINT64_C(1) << 32 | file;
+}
+
+/* A thread that starts a long batch last leaves the others idle. */
+static int longest_first(const void *left, const void *right)
+{
+	const struct sm_names *a = left, *b = right;
+	return a->count != b->count ? SM_COMPARE(b->count, a->count)
+				    : SM_COMPARE(a->locations, b->locations);
 }
 
 static struct sm_error *make_batches(struct symbolizer *self)
@@ -75,6 +82,7 @@ static struct sm_error *make_batches(struct symbolizer *self)
 						   .locations = &self->sorted.items[i] }));
 		sm_vec_last(&self->batches)->count++;
 	}
+	sm_vec_sort(&self->batches, longest_first);
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "unwind/module.h"
 
+#include "base/parallel.h"
 #include "symbols/finder.h"
 #include "unwind/exidx.h"
 
@@ -12,7 +13,7 @@ struct sm_module *sm_module_new(struct sm_binary *binary, const struct sm_search
 {
 	struct sm_module *module = malloc(sizeof(*module));
 	if (module)
-		*module = (struct sm_module){ binary, search, .lock = PTHREAD_MUTEX_INITIALIZER };
+		*module = (struct sm_module){ binary, search, .lock = SM_BRIEF_LOCK };
 	return module;
 }
 

@@ -34,7 +34,7 @@ struct walk {
 
 struct sm_unwinder *sm_unwinder_new(const struct sm_modules *modules)
 {
-	struct sm_unwinder *unwinder = calloc(1, sizeof(*unwinder));
+	struct sm_unwinder *unwinder = sm_new_table(sizeof(*unwinder));
 	if (unwinder)
 		unwinder->sites.modules = modules;
 	return unwinder;

@@ -84,10 +84,35 @@ static void at_the_highest_addresses(void **state)
 	map_fork_and_exit(UINT64_MAX - ADDRESS_COUNT);
 }
 
+static void only_an_exact_repeat_keeps_the_version(void **state)
+{
+	(void)state;
+	const struct sm_extent first = { 10, 20, 100, 1, 5, .placement = 1 };
+	const struct sm_extent next[] = {
+		{ 10, 20, 100, 1, 5, .placement = 2 },
+		{ 11, 20, 100, 1, 5 },
+		{ 10, 19, 100, 1, 5 },
+		{ 10, 20, 101, 1, 5 },
+		{ 10, 20, 100, 2, 5 },
+		{ 10, 20, 100, 1, 7 },
+	};
+	for (size_t i = 0; i < SM_COUNT_OF(next); i++) {
+		struct sm_space_pool pool = { 0 };
+		struct sm_space space = { 0 };
+		assert_ok(sm_space_map(&pool, &space, first));
+		uint32_t version = space.version;
+		assert_ok(sm_space_map(&pool, &space, next[i]));
+		assert_int_equal(space.version == version, i == 0);
+		assert_int_equal(sm_space_find(space, 15)->placement == first.placement, i == 0);
+		sm_space_pool_free(&pool);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(at_the_lowest_addresses),
+		cmocka_unit_test(only_an_exact_repeat_keeps_the_version),
 		cmocka_unit_test(at_the_highest_addresses),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
