@@ -152,19 +152,22 @@ static void drivers_agree_on_filters(void **state)
 static void bytes_do_not_depend_on_the_number_of_threads(void **state)
 {
 	(void)state;
-	uint64_t expected = 0;
+	struct bytes first = { 0 };
 	for (unsigned threads = 1; threads <= 8; threads *= 2) {
 		struct sm_profile *profile =
 			convert(workloads, SM_DRIVER_SUMMING,
 				(struct sm_convert_opts){ .threads = threads });
 		struct bytes pprof = written(profile, (struct sm_write_opts){ .threads = threads });
-		if (threads == 1)
-			expected = XXH64(pprof.data, pprof.size, 0);
-		else
-			assert_int_equal(XXH64(pprof.data, pprof.size, 0), expected);
-		free(pprof.data);
 		sm_profile_free(profile);
+		if (threads == 1) {
+			first = pprof;
+			continue;
+		}
+		assert_int_equal(pprof.size, first.size);
+		assert_memory_equal(pprof.data, first.data, first.size);
+		free(pprof.data);
 	}
+	free(first.data);
 }
 
 int main(void)
