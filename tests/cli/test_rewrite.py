@@ -183,6 +183,29 @@ class TestWithPerf:
         assert sum(a == b and bool(a[1]) for a, b in zip(before, after)) > 0.9 * len(before)
         assert folded("result") == folded(real)
 
+    # From a pipe in the other byte order, perf takes the name of no event.
+    @pytest.mark.parametrize("route, order", [("file", "<"), ("file", ">"), ("proto", "<"), ("proto", ">"),
+                                              ("pipe", "<")])
+    def test_perf_reads_remapped_tracepoints(self, order, route):
+        names = ["sched:sched_switch", "cpu-clock", "irq:softirq_entry"]
+        fields = perf.USUAL_FIELDS | perf.IDENTIFIER
+        recording = running_app(Event(names[0], type=2, config=301, fields=fields | perf.RAW), Event(fields=fields),
+                                Event(names[2], type=2, config=7, fields=fields | perf.RAW), order=order)
+        recording.features[1] = printk_formats = b'0xffffffff9a5c31d0 : "a format"\n'
+        for event in range(len(names)):
+            recording.sample(PID, APP, event=event, raw=bytes(4))
+        data = rewrite(recording, "--remap", "--to", "perf-proto" if route == "proto" else "perf").data
+        assert printk_formats[:18] not in data
+        if route == "pipe":
+            with subprocess.Popen([STACKMILL, "rewrite", "result", "-q", "-o", "-"], stdout=subprocess.PIPE) as writer:
+                shown = tool("perf", "script", "-i", "-", "-F", "event", stdin=writer.stdout)
+        else:
+            if route == "proto":
+                Path("result").unlink()
+                rewrite(data)
+            shown = tool("perf", "script", "-i", "result", "-F", "event")
+        assert re.findall(r"(\S+):\s", shown) == names
+
     def test_perf_reads_what_went_through_the_proto_and_a_pipe(self, real):
         rewrite(real, "--to", "perf-proto")
         stackmill("rewrite", real, "--unwind", "-o", "direct.data")

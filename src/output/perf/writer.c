@@ -87,18 +87,20 @@ static struct sm_error *add_piece(struct perf_writer *self)
 	return NULL;
 }
 
+static struct sm_error *pipe_tracing_data(struct perf_writer *self)
+{
+	struct sm_cursor content = self->recording->features[SM_FEATURE_TRACING_DATA];
+	size_t padding = -content.len % sizeof(uint64_t);
+	sm_record_begin(&self->piece, SM_RECORD_TRACING_DATA, 0);
+	sm_pack_u32(&self->piece, (uint32_t)(content.len + padding));
+	SM_TRY(add_piece(self));
+	sm_pack(&self->out, content.data, content.len);
+	sm_pack_zeros(&self->out, padding);
+	return NULL;
+}
+
 static struct sm_error *pipe_feature(struct perf_writer *self, unsigned feature)
 {
-	struct sm_cursor content = self->recording->features[feature];
-	if (feature == SM_FEATURE_TRACING_DATA) {
-		size_t padding = -content.len % sizeof(uint64_t);
-		sm_record_begin(&self->piece, SM_RECORD_TRACING_DATA, 0);
-		sm_pack_u32(&self->piece, (uint32_t)(content.len + padding));
-		SM_TRY(add_piece(self));
-		sm_pack(&self->out, content.data, content.len);
-		sm_pack_zeros(&self->out, padding);
-		return NULL;
-	}
 	sm_record_begin(&self->piece, SM_RECORD_FEATURE, 0);
 	sm_pack_u64(&self->piece, feature);
 	pack_feature(self, feature, &self->piece);
@@ -121,9 +123,11 @@ static struct sm_error *start_pipe(struct perf_writer *self)
 		SM_TRY(add_piece(self));
 	}
 	for (unsigned feature = 0; feature < SM_FEATURE_COUNT; feature++)
-		if (has_feature(self->recording, feature))
+		if (feature != SM_FEATURE_TRACING_DATA && has_feature(self->recording, feature))
 			SM_TRY(pipe_feature(self, feature));
-	return NULL;
+	/* Last, because perf lets it name the events that have no name yet. */
+	return has_feature(self->recording, SM_FEATURE_TRACING_DATA) ? pipe_tracing_data(self)
+								     : NULL;
 }
 
 /* simpleperf's copy of kallsyms, in a record whose `misc` is the upper half of its size. */

@@ -2,6 +2,7 @@
 
 #include "base/report.h"
 #include "record/perf_proto.h"
+#include "record/tracing_data.h"
 #include "symbols/art.h"
 
 enum {
@@ -13,6 +14,7 @@ enum {
 void sm_plan_free(struct sm_plan *plan)
 {
 	sm_vec_free(&plan->files);
+	sm_packer_free(&plan->tracing_data);
 	sm_events_free(&plan->result.events);
 	sm_arena_free(&plan->result.arena);
 }
@@ -122,6 +124,17 @@ static struct sm_error *keep_movable_symbols(struct sm_plan *plan,
 	return NULL;
 }
 
+/* perf refuses a file that has tracepoints and not their formats. */
+static struct sm_error *declare_tracepoints(struct sm_plan *plan)
+{
+	struct sm_bytes *bytes = &plan->tracing_data.bytes;
+	bytes->count = 0;
+	SM_TRY(sm_pack_blank_tracing_data(&plan->tracing_data, &plan->result.events));
+	plan->result.features[SM_FEATURE_TRACING_DATA] =
+		(struct sm_cursor){ bytes->items, .len = bytes->count };
+	return NULL;
+}
+
 struct sm_error *sm_plan_update(struct sm_plan *plan, const struct sm_rewrite_opts *opts,
 				struct sm_recording *original)
 {
@@ -148,6 +161,9 @@ struct sm_error *sm_plan_update(struct sm_plan *plan, const struct sm_rewrite_op
 	for (unsigned feature = 0; feature < SM_FEATURE_COUNT; feature++)
 		if (keeps_feature(opts, feature))
 			result->features[feature] = original->features[feature];
+	if (opts->format != SM_RECORDING_PERF_PROTO && !original->simpleperf &&
+	    (opts->remap || !original->features[SM_FEATURE_TRACING_DATA].data))
+		SM_TRY(declare_tracepoints(plan));
 	return opts->remap && original->simpleperf ? keep_movable_symbols(plan, original) : NULL;
 }
 

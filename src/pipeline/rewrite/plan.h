@@ -1,6 +1,7 @@
 /* What a rewrite keeps of a recording's description, and of each kind of record. */
 #pragma once
 
+#include "base/packer.h"
 #include "record/recording.h"
 #include <stackmill/rewrite.h>
 
@@ -9,6 +10,7 @@ struct sm_plan {
 	struct sm_recording result;
 	struct sm_simpleperf simpleperf;
 	struct sm_bytes files; /* what is left of simpleperf's list */
+	struct sm_packer tracing_data;
 };
 
 void sm_plan_free(struct sm_plan *plan);

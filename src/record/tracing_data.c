@@ -1,0 +1,66 @@
+#include "record/tracing_data.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* A page of ftrace's own buffer. No recording has one, but perf wants it described. */
+enum { NOMINAL_PAGE_SIZE = 4096 };
+static const char nominal_page[] = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+				   "\tfield: long commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+				   "\tfield: char overwrite;\toffset:8;\tsize:1;\tsigned:0;\n"
+				   "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:0;\n";
+
+static void pack_name(struct sm_packer *out, const char *name)
+{
+	sm_pack_text(out, sm_text_of(name), 1);
+}
+
+static void pack_file(struct sm_packer *out, const char *content)
+{
+	sm_pack_u64(out, strlen(content));
+	sm_pack(out, content, strlen(content));
+}
+
+static void pack_header(struct sm_packer *out)
+{
+	const uint8_t machine[] = { SM_HOST_IS_BIG_ENDIAN != out->swap, sizeof(uint64_t) };
+	pack_name(out, "\027\010Dtracing0.5");
+	sm_pack(out, machine, sizeof(machine));
+	sm_pack_u32(out, NOMINAL_PAGE_SIZE);
+	pack_name(out, "header_page");
+	pack_file(out, nominal_page);
+	pack_name(out, "header_event");
+	pack_file(out, "\n"); /* perf skips it, but fails on an empty one */
+}
+
+/* perf finds a format by its id. The name that it shows comes from EVENT_DESC. */
+static void pack_format(struct sm_packer *out, uint64_t id)
+{
+	char text[192];
+	snprintf(text, sizeof(text),
+		 "name: blank\nID: %" PRIu64 "\nformat:\n"
+		 "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n\n"
+		 "print fmt: \"\"\n",
+		 id);
+	pack_file(out, text);
+}
+
+struct sm_error *sm_pack_blank_tracing_data(struct sm_packer *out, const struct sm_events *events)
+{
+	uint32_t count = 0;
+	sm_for_each(event, events)
+		count += event->type == SM_TYPE_TRACEPOINT;
+	if (!count)
+		return NULL;
+	pack_header(out);
+	sm_pack_u32(out, 0); /* formats of ftrace's own */
+	sm_pack_u32(out, 1); /* other subsystems */
+	pack_name(out, "tracepoint");
+	sm_pack_u32(out, count);
+	sm_for_each(event, events)
+		if (event->type == SM_TYPE_TRACEPOINT)
+			pack_format(out, event->config);
+	sm_pack_u32(out, 0); /* bytes of kernel symbols */
+	sm_pack_u32(out, 0); /* bytes of printk formats */
+	return sm_packer_check(out);
+}
