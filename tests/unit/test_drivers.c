@@ -92,7 +92,7 @@ static uint64_t hash_stacks(const struct sm_profile *profile, const char *event,
 		.threads = 1, .format = SM_FORMAT_FOLDED, .event = event, .weight = weight
 	};
 	struct bytes text = written(profile, opts);
-	uint64_t hash = XXH64(text.data, text.size, sm_profile_pid(profile));
+	uint64_t hash = XXH3_64bits_withSeed(text.data, text.size, sm_profile_pid(profile));
 	free(text.data);
 	return hash;
 }
