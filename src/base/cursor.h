@@ -27,7 +27,8 @@ static inline const uint8_t *sm_cursor_take(struct sm_cursor *cur, uint64_t size
 	if (sm_unlikely(cur->failed))
 		return NULL;
 	cur->pos += size;
-	return cur->data + cur->pos - size;
+	/* An empty cursor may have no data, and C forbids adding even 0 to NULL. */
+	return size || cur->data ? cur->data + cur->pos - size : NULL;
 }
 
 static inline const uint8_t *sm_cursor_take_array(struct sm_cursor *cur, uint64_t count,
