@@ -2,8 +2,8 @@
 
 #include "base/options.h"
 #include "base/report.h"
-#include "pipeline/fleet.h"
-#include "pipeline/intake.h"
+#include "pipeline/intake/fleet.h"
+#include "pipeline/intake/intake.h"
 #include "profile/merge.h"
 #include "profile/seal.h"
 #include "symbols/art_stacks.h"

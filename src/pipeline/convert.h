@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/reading.h"
+#include "pipeline/perf/reading.h"
 
 /* sm_convert() with a choice of driver, so that tests can hold one against the other. */
 struct sm_error *sm_convert_with(enum sm_driver driver, const struct sm_input *inputs, size_t count,

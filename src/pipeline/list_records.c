@@ -2,7 +2,7 @@
 #include "base/grid.h"
 #include "base/options.h"
 #include "base/report.h"
-#include "pipeline/open_input.h"
+#include "pipeline/intake/open.h"
 #include "pipeline/tables.h"
 #include "record/sample.h"
 #include <inttypes.h>

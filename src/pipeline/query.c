@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "output/sqlite/database.h"
 #include "pipeline/convert.h"
-#include "pipeline/open_input.h"
+#include "pipeline/intake/open.h"
 #include "pipeline/tables.h"
 #include <strings.h>
 

@@ -3,8 +3,8 @@
  * goes first. Both passes number the files alike, and so the second can look its locations up.
  */
 #include "base/options.h"
-#include "pipeline/open_input.h"
-#include "pipeline/replay.h"
+#include "pipeline/intake/open.h"
+#include "pipeline/perf/replay.h"
 #include "profile/frames.h"
 #include <stackmill/stream.h>
 

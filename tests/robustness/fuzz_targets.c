@@ -5,7 +5,7 @@
 #include "input/perf_proto/reader.h"
 #include "input/report/records.h"
 #include "jobs.h"
-#include "pipeline/open_input.h"
+#include "pipeline/intake/open.h"
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/packer.h"
-#include "pipeline/replay.h"
+#include "pipeline/perf/replay.h"
 #include "pipeline/rewrite/mover.h"
 #include "pipeline/rewrite/plan.h"
 #include "pipeline/rewrite/selection.h"

@@ -1,6 +1,6 @@
 #include "pipeline/rewrite/mover.h"
 
-#include "pipeline/chain_rules.h"
+#include "pipeline/perf/chain_rules.h"
 
 static inline bool move_in(struct sm_mover *mover, struct sm_space space, uint64_t address,
 			   uint64_t *ret)

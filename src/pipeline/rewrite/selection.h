@@ -1,9 +1,9 @@
 /* Which samples a rewrite keeps, and keeping counters right across those that it drops. */
 #pragma once
 
-#include "pipeline/measures.h"
-#include "pipeline/open_input.h"
-#include "pipeline/setup.h"
+#include "pipeline/draft/setup.h"
+#include "pipeline/intake/open.h"
+#include "pipeline/perf/measures.h"
 
 struct sm_chosen {
 	uint64_t time, tid;

@@ -1,6 +1,6 @@
 #include "pipeline/rewrite/unwound_chain.h"
 
-#include "pipeline/chain_rules.h"
+#include "pipeline/perf/chain_rules.h"
 
 static size_t count_addresses(const struct sm_chain *chain)
 {

@@ -1,7 +1,7 @@
 /* A call chain that gives the same stack as a sample's registers and stack copy. */
 #pragma once
 
-#include "pipeline/user_stack.h"
+#include "pipeline/perf/user_stack.h"
 
 struct sm_chain {
 	SM_VEC_FIELDS(uint64_t);

@@ -1,0 +1,28 @@
+/* A profile that is still being filled, with all that holds its ids. One thread owns it. */
+#pragma once
+
+#include "pipeline/draft/filter.h"
+#include "pipeline/draft/labels.h"
+#include "pipeline/draft/setup.h"
+#include "symbols/recorded_names.h"
+#include "unwind/modules.h"
+
+struct sm_draft {
+	const struct sm_setup *setup;
+	struct sm_convert_opts opts; /* the setup's; the owner may change callbacks and threads */
+	struct sm_profile *profile;
+	struct sm_filter filter;
+	struct sm_labeller labeller;
+	struct sm_binaries binaries;
+	struct sm_modules modules;
+	struct sm_recorded_names recorded;
+	bool is_merged;
+	bool had_samples; /* before the filters, which have not said so yet */
+};
+
+/* `ret` must not move. Free it whether or not this succeeds; all zeros can be freed too. */
+struct sm_error *sm_draft_init(const struct sm_setup *setup, struct sm_draft *ret);
+void sm_draft_free(struct sm_draft *draft);
+
+/* Gives every location its lines. No input can follow. */
+struct sm_error *sm_draft_name(struct sm_draft *draft);

@@ -1,0 +1,93 @@
+#include "pipeline/perf/health.h"
+
+#include "base/report.h"
+#include <inttypes.h>
+
+static const struct {
+	const char *what, *why;
+} wording[SM_CHECK_COUNT] = {
+	[SM_CHECK_MAIN_MAPPING] = { "samples have no main mapping",
+				    "their programs' mappings were not recorded" },
+	[SM_CHECK_ADDRESS] = { "sample addresses are in no mapping",
+			       "they are shown as [unknown]; kernel addresses need `perf record` as root" },
+	[SM_CHECK_FRAME] = { "call-chain frames are in no mapping",
+			     "code without frame pointers does this, and `perf record --call-graph dwarf` avoids it" },
+	[SM_CHECK_BRANCH] = { "branch ends are in no mapping",
+			      "their code's mappings were not recorded" },
+};
+
+void sm_health_add(struct sm_health *total, const struct sm_health *part)
+{
+	total->recorded += part->recorded;
+	total->of_unknown_event += part->of_unknown_event;
+	total->with_callers += part->with_callers;
+	total->with_stack_copy += part->with_stack_copy;
+	for (size_t i = 0; i < SM_STAT_COUNT; i++)
+		total->truncated[i] += part->truncated[i];
+	for (size_t i = 0; i < SM_CHECK_COUNT; i++) {
+		total->checks[i].bad += part->checks[i].bad;
+		total->checks[i].all += part->checks[i].all;
+	}
+}
+
+static const char *emptiness(const struct sm_health *health)
+{
+	if (!health->recorded && !health->of_unknown_event)
+		return "it has no samples; record for longer or more often, as with `perf record -F 999 -g PROGRAM`";
+	if (!health->checks[SM_CHECK_ADDRESS].all)
+		return health->recorded ? "no sample passes the filters" : NULL;
+	if (!health->with_callers)
+		return "it has no call chains, so each stack is a single frame; record with `perf record -g`";
+	return NULL;
+}
+
+static const char *explanation(const struct sm_health *health, enum sm_check check)
+{
+	if (check == SM_CHECK_FRAME && health->with_stack_copy)
+		return "their code's mappings were not recorded; the kernel's need `perf record` as root";
+	return wording[check].why;
+}
+
+struct sm_error *sm_report_omissions(const struct sm_health *health,
+				     const struct sm_scanner *scanner)
+{
+	const struct sm_callbacks *callbacks = scanner->callbacks;
+	const char *name = scanner->stream->recording.name;
+	if (scanner->trace_bytes)
+		SM_TRY(sm_warn(
+			callbacks,
+			"%s: %" PRIu64
+			" bytes of hardware trace were stepped over; `perf inject --itrace` turns them into samples",
+			name, scanner->trace_bytes));
+	if (health->of_unknown_event)
+		SM_TRY(sm_warn(callbacks,
+			       "%s: %" PRIu64
+			       " of its samples have an unknown event id, and were left out",
+			       name, health->of_unknown_event));
+	return NULL;
+}
+
+struct sm_error *sm_health_report(const struct sm_health *health, const struct sm_scanner *scanner,
+				  uint64_t incomplete_processes)
+{
+	const struct sm_callbacks *callbacks = scanner->callbacks;
+	const char *name = scanner->stream->recording.name;
+
+	if (emptiness(health))
+		SM_TRY(sm_warn(callbacks, "%s: %s", name, emptiness(health)));
+	SM_TRY(sm_report_omissions(health, scanner));
+	if (incomplete_processes)
+		SM_TRY(sm_warn(callbacks,
+			       "%s: perf gave up listing the mappings of %" PRIu64
+			       " of the processes; raise `perf record --proc-map-timeout`",
+			       name, incomplete_processes));
+	for (size_t i = 0; i < SM_CHECK_COUNT; i++) {
+		struct sm_share share = health->checks[i];
+		if (share.bad > share.all / 100)
+			SM_TRY(sm_warn(
+				callbacks, "%s: %.1f%% of %s (%" PRIu64 " of %" PRIu64 "); %s",
+				name, 100.0 * (double)share.bad / (double)share.all,
+				wording[i].what, share.bad, share.all, explanation(health, i)));
+	}
+	return NULL;
+}

@@ -1,0 +1,174 @@
+/* A trace's CPU samples, into the profile. */
+#include "base/report.h"
+#include "input/perfetto/java_names.h"
+#include "pipeline/perfetto/import.h"
+
+enum {
+	SAMPLES_PER_REPORT = 1 << 16,
+	/* The labels that can differ between the samples of one thread. */
+	LABELS_OF_A_MOMENT =
+		1 << SM_LABEL_TIMESTAMP | 1 << SM_LABEL_CPU | 1 << SM_LABEL_EXECUTION_MODE,
+};
+
+/* One thread in one process, which are both lifetimes. */
+struct runner {
+	struct runner_key {
+		uint32_t process, thread;
+	} key;
+	bool is_known;
+	sm_string process_name, thread_name;
+	sm_string package; /* the trace's */
+	uint32_t context_plus_one;
+};
+
+struct importer {
+	struct sm_trace_import *import;
+	SM_TABLE(struct runner) runners;
+	struct sm_ids parts;	/* by process, plus one */
+	struct sm_ids measures; /* by counter, plus one */
+};
+
+static void free_importer(struct importer *self)
+{
+	sm_table_free(&self->runners);
+	sm_vec_free(&self->parts);
+	sm_vec_free(&self->measures);
+}
+
+static struct sm_error *add_measure(struct sm_trace_import *import, uint32_t id, uint32_t *ret)
+{
+	const struct sm_trace *trace = &import->trace;
+	const struct sm_trace_counter_key *counter = &trace->counters.items[id].key;
+	struct sm_profile *profile = import->profile;
+	if (import->opts->like_traceconv) {
+		uint32_t column;
+		SM_TRY(sm_profile_add_column(profile, "samples", "count", &column));
+		return sm_profile_add_view(profile, "samples", 0, column, column, ret);
+	}
+	const char *name = sm_trace_string(trace, counter->name);
+	size_t known = profile->measures.count;
+	SM_TRY(sm_profile_add_measure(profile, name, name, sm_trace_string(trace, counter->unit),
+				      counter->period, ret));
+	struct sm_measure *measure = &profile->measures.items[*ret];
+	measure->is_derived = counter->is_follower && (*ret == known || measure->is_derived);
+	return NULL;
+}
+
+/* Before any sample is filtered, so that the columns depend on the trace alone. */
+static struct sm_error *add_measures(struct importer *self)
+{
+	const struct sm_trace *trace = &self->import->trace;
+	SM_TRY_ALLOC(sm_vec_fill_to(&self->measures, trace->counters.count));
+	sm_for_each(sample, &trace->samples) {
+		uint32_t *plus_one = &self->measures.items[sample->counter];
+		if (*plus_one || !sample->stack ||
+		    !sm_import_wants_counter(self->import, sample->counter))
+			continue;
+		SM_TRY(add_measure(self->import, sample->counter, plus_one));
+		++*plus_one;
+	}
+	return NULL;
+}
+
+static struct sm_error *introduce(struct sm_trace_import *import, struct runner *runner)
+{
+	const struct sm_trace_task *tasks = import->trace.tasks.lifetimes.items;
+	const struct sm_trace_task *process = &tasks[runner->key.process];
+	const struct sm_trace_task *thread = &tasks[runner->key.thread];
+	/* A tid that is listed under another pid was another thread, with another name. */
+	bool is_listed_here = thread->pid == SM_NO_ID || thread->pid == process->key.id;
+	sm_string thread_name = is_listed_here ? thread->thread_name : 0;
+	runner->is_known = true;
+	runner->package = sm_trace_package_of_uid(&import->trace, process->uid);
+	SM_TRY(sm_import_string(import, sm_process_name_of(process), &runner->process_name));
+	/* Threads are often listed without names. */
+	return sm_import_string(import, thread_name ? thread_name : sm_process_name_of(process),
+				&runner->thread_name);
+}
+
+static struct sm_error *find_runner(struct importer *self, const struct sm_trace_sample *sample,
+				    struct sm_sample_id *id, struct runner **ret)
+{
+	struct sm_trace *trace = &self->import->trace;
+	struct sm_trace_thread_key given = trace->threads.items[sample->thread].key;
+	struct runner_key key;
+	id->tid = given.tid != SM_NO_ID ? given.tid : given.pid;
+	SM_TRY(sm_trace_task_at(&trace->tasks, given.machine, id->tid, sample->time, &key.thread));
+	id->pid = given.pid != SM_NO_ID ? given.pid : trace->tasks.lifetimes.items[key.thread].pid;
+	id->pid = id->pid != SM_NO_ID ? id->pid : id->tid;
+	SM_TRY(sm_trace_task_at(&trace->tasks, given.machine, id->pid, sample->time, &key.process));
+	SM_TRY_ALLOC(*ret = sm_table_put(&self->runners, &key));
+	return (*ret)->is_known ? NULL : introduce(self->import, *ret);
+}
+
+static struct sm_error *join_part(struct importer *self, uint32_t process, int64_t time,
+				  struct sm_owner *owner)
+{
+	struct sm_profile *profile = self->import->profile;
+	SM_TRY_ALLOC(sm_vec_fill_to(&self->parts, (size_t)process + 1));
+	if (!self->parts.items[process]) {
+		struct sm_part part = { .pid = owner->sample.id.pid,
+					.name = owner->process_name,
+					.start = time,
+					.end = time };
+		SM_TRY_ALLOC(sm_vec_push(&profile->parts, part));
+		self->parts.items[process] = (uint32_t)profile->parts.count;
+	}
+	owner->part_plus_one = self->parts.items[process];
+	struct sm_part *part = &profile->parts.items[owner->part_plus_one - 1];
+	sm_widen_span(&part->start, &part->end, time);
+	return NULL;
+}
+
+static struct sm_error *add_sample(struct importer *self, const struct sm_trace_sample *given)
+{
+	struct sm_trace_import *import = self->import;
+	struct sm_owner owner = { .sample.mode = given->mode };
+	struct sm_sample_id *id = &owner.sample.id;
+	struct runner *runner;
+	SM_TRY(find_runner(self, given, id, &runner));
+	id->time = (uint64_t)given->time;
+	id->cpu = given->cpu;
+	id->fields = SM_SAMPLE_TIME | (id->pid != SM_NO_ID ? SM_SAMPLE_TID : 0) |
+		     (id->cpu != SM_NO_ID ? SM_SAMPLE_CPU : 0);
+	owner.lifetime = runner->key.process;
+	owner.process_name = runner->process_name;
+	owner.thread_name = runner->thread_name;
+	if (!sm_import_passes(import, &owner))
+		return NULL;
+
+	sm_widen_span(&import->first_time, &import->last_time, given->time);
+	if (import->opts->split)
+		SM_TRY(join_part(self, runner->key.process, given->time, &owner));
+	struct sm_sample sample = { .context = runner->context_plus_one - 1 };
+	if (!runner->context_plus_one || import->labeller->wanted & LABELS_OF_A_MOMENT)
+		SM_TRY(sm_import_context(import, &owner, &sample.context));
+	runner->context_plus_one = sample.context + 1;
+
+	uint32_t row, measure = self->measures.items[given->counter] - 1;
+	SM_TRY(sm_trace_name_stack(&import->namer, given->stack, runner->package, &sample.stack));
+	SM_TRY(sm_profile_add_sample(import->profile, sample, &row));
+	/* traceconv's one column serves as both count and weight. */
+	uint64_t weight = import->opts->like_traceconv ? 0 : given->weight;
+	return sm_profile_count_moment(import->profile, row,
+				       (struct sm_moment){ given->time, weight, row, given->cpu,
+							   (uint16_t)measure, given->mode,
+							   import->opts->timeline });
+}
+
+struct sm_error *sm_import_cpu_samples(struct sm_trace_import *import)
+{
+	SM_GUARD(free_importer) struct importer self = { .import = import };
+	struct sm_trace *trace = &import->trace;
+	SM_TRY(add_measures(&self));
+	for (size_t i = 0; i < trace->samples.count; i++) {
+		const struct sm_trace_sample *sample = &trace->samples.items[i];
+		if (i % SAMPLES_PER_REPORT == 0)
+			SM_TRY(sm_progress(import->opts->callbacks, SM_STAGE_NAMING, i,
+					   trace->samples.count));
+		if (sample->stack && self.measures.items[sample->counter] &&
+		    sample->time >= import->from && sample->time <= import->to)
+			SM_TRY(add_sample(&self, sample));
+	}
+	return NULL;
+}

@@ -1,0 +1,250 @@
+#include "pipeline/perfetto/import.h"
+
+#include "input/perfetto/reader.h"
+
+#define CPU_SOURCE "linux.perf"
+#define NATIVE_SOURCE "android.heapprofd (linux.heapprofd off Android)"
+#define JAVA_SOURCE "android.java_hprof"
+
+enum {
+	LABELS_OF_A_THREAD =
+		1 << SM_LABEL_TID | 1 << SM_LABEL_THREAD_COMM | 1 << SM_LABEL_THREAD_TYPE
+};
+
+static bool chooses_heaps(const struct sm_convert_opts *opts)
+{
+	return opts->heaps || opts->dump || opts->dump_time.base != SM_TIME_OPEN;
+}
+
+static bool chooses_threads(const struct sm_convert_opts *opts)
+{
+	return opts->tids.count || opts->cpus.count;
+}
+
+static bool wants_kind(const struct sm_convert_opts *opts, enum sm_profile_kind kind)
+{
+	return !opts->kinds || opts->kinds & kind;
+}
+
+struct sm_error *sm_refuse_trace_options(const struct sm_convert_opts *opts, const char *file)
+{
+	if (opts->like_traceconv)
+		return sm_error_mismatch(
+			file, "it is not a Perfetto trace; `stackmill convert` reads it");
+	if (chooses_heaps(opts) || !wants_kind(opts, SM_PROFILE_CPU))
+		return sm_error_mismatch(
+			file, "it has no heap dumps to choose from: it is not a Perfetto trace");
+	return NULL;
+}
+
+bool sm_import_wants_counter(const struct sm_trace_import *import, uint32_t counter)
+{
+	const struct sm_trace_counter_key *key = &import->trace.counters.items[counter].key;
+	if (import->opts->like_traceconv && (key->sampler != SM_SAMPLER_PERF || key->is_follower))
+		return false;
+	return wants_kind(import->opts, SM_PROFILE_CPU) && !chooses_heaps(import->opts);
+}
+
+bool sm_import_wants_heap(const struct sm_trace_import *import, const struct sm_heap_dump *dump)
+{
+	const struct sm_convert_opts *opts = import->opts;
+	bool named = !opts->heaps;
+	for (const char *const *heap = opts->heaps; heap && *heap; heap++)
+		named |= strcmp(*heap, sm_trace_string(&import->trace, dump->heap)) == 0;
+	return named && !chooses_threads(opts) &&
+	       wants_kind(opts, dump->is_graph ? SM_PROFILE_JAVA_HEAP : SM_PROFILE_NATIVE_HEAP);
+}
+
+int64_t sm_import_bound(const struct sm_trace_import *import, struct sm_time_bound bound,
+			int64_t open)
+{
+	int64_t base = bound.base == SM_TIME_FROM_START ? import->start : 0, time;
+	if (bound.base == SM_TIME_OPEN)
+		return open;
+	return __builtin_add_overflow(base, bound.nanoseconds, &time) ? INT64_MAX : time;
+}
+
+bool sm_import_passes(const struct sm_trace_import *import, const struct sm_owner *owner)
+{
+	if (!import->filter->fields)
+		return true;
+	struct sm_filter timeless = *import->filter;
+	timeless.from = 0;
+	timeless.to = UINT64_MAX;
+	/* A name that is a program's path also goes by its last part, as in the kernel. */
+	const char *name = sm_string_of(import->profile, owner->thread_name);
+	sm_string short_name = *name == '/' ? sm_strings_find(&import->profile->strings,
+							      sm_text_of(sm_base_name(name)))
+					    : 0;
+	return sm_filter_passes(&timeless, &owner->sample.id, owner->thread_name) ||
+	       (short_name && sm_filter_passes(&timeless, &owner->sample.id, short_name));
+}
+
+struct sm_error *sm_import_context(struct sm_trace_import *import, const struct sm_owner *owner,
+				   uint32_t *ret)
+{
+	struct sm_profile *profile = import->profile;
+	const struct sm_sample_id *id = &owner->sample.id;
+	sm_string thread_name = import->opts->merge_threads ? 0 : owner->thread_name;
+	if (!thread_name && !import->opts->merge_threads)
+		SM_TRY(id->fields & SM_SAMPLE_TID
+			       ? sm_intern_format(profile, &thread_name, ":%d", (int)id->tid)
+			       : sm_intern(profile, "[unknown]", &thread_name));
+
+	struct sm_labeller labeller = *import->labeller;
+	if (owner->heap)
+		labeller.wanted = (labeller.wanted | 1U << SM_LABEL_PID) & ~LABELS_OF_A_THREAD;
+	struct sm_label labels[SM_LABEL_COUNT];
+	size_t count;
+	/* The machine is there for its cgroups, which a trace does not record. */
+	SM_TRY(sm_label_sample(&labeller, &(struct sm_machine){ .profile = profile },
+			       &owner->sample, owner->process_name, owner->thread_name, &count,
+			       labels));
+	import->labeller->given = labeller.given;
+	if (owner->heap) {
+		labels[count] = labeller.blanks[SM_LABEL_HEAP];
+		labels[count++].text = owner->heap;
+	}
+	struct sm_context_key key = { thread_name, owner->part_plus_one };
+	struct sm_thread thread = { { id->pid, id->tid, owner->lifetime, import->namer.origin },
+				    owner->thread_name,
+				    owner->process_name };
+	if (import->opts->timeline && id->fields & SM_SAMPLE_TID)
+		SM_TRY(sm_profile_add_thread(profile, thread, &key.thread));
+	return sm_profile_add_context(profile, key, labels, count, ret);
+}
+
+/* What the trace has that counts for something, and how much of it the options admit. */
+struct survey {
+	unsigned kinds;
+	bool has_wanted, has_cpu_numbers;
+	int64_t start;
+};
+
+static struct survey take_survey(const struct sm_trace_import *import)
+{
+	const struct sm_trace *trace = &import->trace;
+	struct survey survey = { .start = INT64_MAX };
+	sm_for_each(sample, &trace->samples) {
+		if (!sample->stack)
+			continue;
+		survey.kinds |= SM_PROFILE_CPU;
+		survey.has_wanted =
+			survey.has_wanted || sm_import_wants_counter(import, sample->counter);
+		survey.has_cpu_numbers |= sample->cpu != SM_NO_ID;
+		survey.start = SM_MIN(survey.start, sample->time);
+	}
+	sm_for_each(dump, &trace->dumps) {
+		const struct sm_heap_sample *samples = trace->heap_samples.items;
+		size_t at = dump->first_sample, end = at + dump->sample_count;
+		while (at < end && !samples[at].stack)
+			at++;
+		if (at == end)
+			continue;
+		survey.kinds |= dump->is_graph ? SM_PROFILE_JAVA_HEAP : SM_PROFILE_NATIVE_HEAP;
+		survey.has_wanted |= sm_import_wants_heap(import, dump);
+		survey.start = SM_MIN(survey.start, dump->stamp.time);
+	}
+	return survey;
+}
+
+static struct sm_error *no_such_heap(const struct sm_trace *trace, const char *wanted)
+{
+	SM_AUTO_VEC struct sm_bytes names = { 0 };
+	SM_AUTO_FREE bool *listed = sm_new_array(sm_strings_count(&trace->strings), sizeof(bool));
+	SM_TRY_ALLOC(listed);
+	sm_for_each(dump, &trace->dumps) {
+		const char *name = sm_trace_string(trace, dump->heap);
+		if (listed[dump->heap] || !dump->sample_count)
+			continue;
+		listed[dump->heap] = true;
+		SM_TRY_ALLOC((!names.count || sm_vec_append(&names, ", ", 2)) &&
+			     sm_vec_append(&names, name, strlen(name)));
+	}
+	SM_TRY_ALLOC(sm_vec_push(&names, 0));
+	return sm_error_mismatch(trace->file, "no heap is called '%s'; the heaps are: %s", wanted,
+				 names.items);
+}
+
+static struct sm_error *explain_lack(const struct sm_trace_import *import, struct survey survey)
+{
+	const struct sm_convert_opts *opts = import->opts;
+	const char *file = import->trace.file;
+	unsigned present = opts->kinds ? survey.kinds & opts->kinds : survey.kinds;
+	if (!present && opts->kinds == SM_PROFILE_CPU)
+		return sm_error_mismatch(
+			file,
+			"the trace has no CPU samples with stacks; enable the data source " CPU_SOURCE
+			" with callstack_sampling");
+	if (!present && opts->kinds == SM_PROFILE_NATIVE_HEAP)
+		return sm_error_mismatch(
+			file,
+			"the trace has no native heap dumps; enable the data source " NATIVE_SOURCE);
+	if (!present && opts->kinds == SM_PROFILE_JAVA_HEAP)
+		return sm_error_mismatch(
+			file,
+			"the trace has no Java heap graphs; enable the data source " JAVA_SOURCE);
+	if (!present)
+		return sm_error_mismatch(
+			file, "the trace has no profile data; enable the data source " CPU_SOURCE
+			      " with callstack_sampling for CPU profiles, " NATIVE_SOURCE
+			      " for native heaps, or " JAVA_SOURCE " for Java heaps");
+	if (chooses_heaps(opts) && present == SM_PROFILE_CPU)
+		return sm_error_mismatch(
+			file,
+			"the trace has no heap dumps to choose from; enable the data source " NATIVE_SOURCE
+			" or " JAVA_SOURCE);
+	if (chooses_threads(opts))
+		return sm_error_mismatch(
+			file,
+			"heap dumps do not say which thread or CPU allocated; choose them by process");
+	if (opts->heaps)
+		return no_such_heap(&import->trace, *opts->heaps ? *opts->heaps : "");
+	return sm_error_mismatch(file,
+				 "its samples are not from " CPU_SOURCE
+				 ", so traceconv leaves them out; `stackmill convert` reads them");
+}
+
+static void free_import(struct sm_trace_import **import)
+{
+	sm_trace_namer_free(&(*import)->namer);
+	sm_trace_free(&(*import)->trace);
+}
+
+struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_source *source)
+{
+	SM_GUARD(free_import) struct sm_trace_import *self = import;
+	const struct sm_convert_opts *opts = self->opts;
+	SM_TRY(sm_trace_read(source, opts->callbacks, &self->trace));
+	SM_TRY(sm_trace_report(&self->trace.health, source->name, opts->pids, opts->callbacks));
+
+	struct survey survey = take_survey(self);
+	if (!survey.has_wanted)
+		return explain_lack(self, survey);
+	if (opts->cpus.count && !survey.has_cpu_numbers)
+		return sm_error_mismatch(source->name,
+					 "its samples do not say which CPU they are from");
+	self->start = survey.start;
+	self->from = sm_import_bound(self, opts->from, INT64_MIN);
+	self->to = sm_import_bound(self, opts->to, INT64_MAX);
+	self->first_time = INT64_MAX;
+	self->last_time = INT64_MIN;
+	if (wants_kind(opts, SM_PROFILE_CPU) && !chooses_heaps(opts) && !opts->drop_lost)
+		self->profile->stats[SM_STAT_LOST_SAMPLES] +=
+			sm_trace_lost_samples(&self->trace.health);
+
+	size_t first_part = self->profile->parts.count;
+	SM_TRY(sm_trace_namer_init(&self->trace, self->profile, self->search, opts, &self->namer));
+	SM_TRY(sm_import_cpu_samples(self));
+	SM_TRY(sm_import_heap_dumps(self));
+	for (size_t i = first_part; i < self->profile->parts.count; i++) {
+		struct sm_part *part = &self->profile->parts.items[i];
+		part->has_span = true;
+		part->time = sm_clocks_wall_time(&self->trace.clocks, part->start);
+	}
+	if (self->first_time <= self->last_time)
+		sm_profile_add_span(self->profile,
+				    sm_clocks_wall_time(&self->trace.clocks, self->first_time),
+				    (uint64_t)self->last_time - (uint64_t)self->first_time);
+	return NULL;
+}
