@@ -6,7 +6,7 @@
 #include "pipeline/intake/intake.h"
 #include "profile/merge.h"
 #include "profile/seal.h"
-#include "symbols/art_stacks.h"
+#include "symbols/android/art_stacks.h"
 
 struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret)
 {

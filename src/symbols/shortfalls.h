@@ -1,6 +1,6 @@
 #pragma once
 
-#include "symbols/names.h"
+#include "symbols/names/names.h"
 
 /* Warns of the names that could not be found, in a few lines however many files there are. */
 struct sm_error *sm_report_shortfalls(const struct sm_names *batches, size_t count,

@@ -3,11 +3,11 @@
 #include "base/parallel.h"
 #include "base/report.h"
 #include "process/path.h"
-#include "symbols/art.h"
-#include "symbols/binary_names.h"
-#include "symbols/jit_names.h"
-#include "symbols/kernel.h"
-#include "symbols/perf_map.h"
+#include "symbols/android/art.h"
+#include "symbols/jit/jitdump_names.h"
+#include "symbols/jit/perf_map.h"
+#include "symbols/kernel/kernel.h"
+#include "symbols/native/binary_names.h"
 #include "symbols/shortfalls.h"
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "unwind/cfi.h"
 
-#include "symbols/dwarf_memory.h"
+#include "symbols/dwarf/memory.h"
 #include "unwind/expression.h"
 #include <dwarf.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "symbols/elf_file.h"
+#include "symbols/elf/file.h"
 
 struct sm_code {
 	uint64_t address;

@@ -1,7 +1,7 @@
 #include "unwind/module.h"
 
 #include "base/parallel.h"
-#include "symbols/finder.h"
+#include "symbols/find/finder.h"
 #include "unwind/exidx.h"
 
 enum {

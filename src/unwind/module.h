@@ -1,7 +1,7 @@
 /* What one binary can tell about unwinding from each of its addresses. */
 #pragma once
 
-#include "symbols/binary.h"
+#include "symbols/find/binary.h"
 #include "unwind/cfi.h"
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "input/perfetto/trace.h"
-#include "symbols/search.h"
+#include "symbols/find/search.h"
 
 /* Adds to the trace's symbols, just as if they had been appended to it. */
 struct sm_error *sm_trace_symbolize(struct sm_trace *trace, const struct sm_search *search,

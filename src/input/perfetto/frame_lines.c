@@ -1,7 +1,7 @@
 /* What one frame is called: by its symbols or its recorded name, deobfuscated, and tagged. */
 #include "input/perfetto/java_names.h"
 #include "input/perfetto/namer.h"
-#include "symbols/demangle.h"
+#include "symbols/names/demangle.h"
 #include <inttypes.h>
 
 /* `line` has the trace's strings, and `name` takes the place of its name. */

@@ -3,7 +3,7 @@
 
 #include "input/perfetto/annotation.h"
 #include "input/perfetto/trace.h"
-#include "symbols/search.h"
+#include "symbols/find/search.h"
 
 /* One frame can read differently, by its tag and by the package of its process. */
 struct sm_frame_reading {

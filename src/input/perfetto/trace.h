@@ -10,7 +10,7 @@
 #include "input/perfetto/tasks.h"
 #include "profile/code.h"
 #include "profile/stacks.h"
-#include "symbols/proguard.h"
+#include "symbols/android/proguard.h"
 
 /* Mapping 0 stands for none. */
 struct sm_trace_mapping {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/report/dump.h"
-#include "symbols/simpleperf_frames.h"
+#include "symbols/android/simpleperf_frames.h"
 
 struct sm_unwinding_result {
 	uint64_t error, address, stack_end;

@@ -4,7 +4,7 @@
 #include "pipeline/draft/filter.h"
 #include "pipeline/draft/labels.h"
 #include "pipeline/draft/setup.h"
-#include "symbols/recorded_names.h"
+#include "symbols/android/recorded_names.h"
 #include "unwind/modules.h"
 
 struct sm_draft {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/focus.h"
-#include "symbols/search.h"
+#include "symbols/find/search.h"
 
 struct sm_setup {
 	struct sm_convert_opts opts; /* of this version, with `callbacks` and `threads` set */

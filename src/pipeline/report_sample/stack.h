@@ -3,7 +3,7 @@
 
 #include "process/machine.h"
 #include "record/sample.h"
-#include "symbols/simpleperf_frames.h"
+#include "symbols/android/simpleperf_frames.h"
 #include <stackmill/report.h>
 
 /* All zeros apart from the first three members is a new one. */

@@ -3,7 +3,7 @@
 #include "base/report.h"
 #include "record/perf_proto.h"
 #include "record/tracing_data.h"
-#include "symbols/art.h"
+#include "symbols/android/art.h"
 
 enum {
 	STACK_FIELDS = SM_SAMPLE_REGS_USER | SM_SAMPLE_STACK_USER,

@@ -1,0 +1,296 @@
+#include "symbols/find/finder.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "symbols/elf/apk.h"
+#include "symbols/elf/compressed.h"
+#include "symbols/elf/vdso.h"
+#include "symbols/find/candidate.h"
+#include <elfutils/libdwelf.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#define DEBUG_FOLDER "/usr/lib/debug"
+
+static const struct sm_lead as_binary = { 0 }, as_debug_file = { .is_debug_file = true };
+
+/* A contested build id counts only once the file at the recorded path has confirmed it. */
+static bool can_go_by_id(const struct sm_finder *finder)
+{
+	return *finder->build_id && (!finder->binary->contested || finder->binary->code);
+}
+
+static int length_without_deleted(const char *path)
+{
+	static const char mark[] = " (deleted)";
+	return (int)(strlen(path) - (sm_ends_with(path, mark) ? strlen(mark) : 0));
+}
+
+static char *path_under(const char *root, const char *path)
+{
+	path += *path == '/';
+	return sm_format("%s/%.*s", root, length_without_deleted(path), path);
+}
+
+static struct sm_error *try_vmlinux(struct sm_finder *finder)
+{
+	if (finder->binary->role != SM_BINARY_KERNEL || !finder->search->vmlinux)
+		return NULL;
+	return sm_finder_try(finder, strdup(finder->search->vmlinux), as_binary);
+}
+
+static struct sm_error *try_symdirs(struct sm_finder *finder)
+{
+	const struct sm_binary *binary = finder->binary;
+	SM_AUTO_VEC struct sm_paths paths = { 0 };
+	if (finder->search->symdirs && can_go_by_id(finder))
+		SM_TRY(sm_symdirs_find(finder->search->symdirs, finder->build_id,
+				       binary->role == SM_BINARY_MODULE ? binary->name : NULL,
+				       &paths));
+	sm_for_each(path, &paths)
+		SM_TRY(sm_finder_try(finder, strdup(*path), as_binary));
+	return NULL;
+}
+
+/* simpleperf's binary_cache has an index, with lines of "0xBUILD_ID=relative/path". */
+static struct sm_error *try_build_id_list(struct sm_finder *finder, const char *symfs)
+{
+	SM_AUTO_FREE char *path = path_under(symfs, "build_id_list");
+	SM_AUTO_VEC struct sm_bytes text = { 0 };
+	SM_TRY_ALLOC(path);
+	SM_TRY(sm_read_file_if_present(path, &text));
+	char *line;
+	for (size_t position = 0; (line = sm_next_line(&text, &position));) {
+		const char *id = strsep(&line, "=");
+		if (!line || !sm_starts_with(id, "0x") ||
+		    !sm_build_ids_equal(id + 2, finder->build_id))
+			continue;
+		for (char *backslash = line; (backslash = strchr(backslash, '\\'));)
+			*backslash = '/'; /* it was made on Windows */
+		SM_TRY(sm_finder_try(finder, path_under(symfs, line), as_binary));
+	}
+	return NULL;
+}
+
+/* "app.apk!/lib/libx.so" for a library in an APK, wherever that was installed; else NULL. */
+static const char *from_apk_on(const char *path)
+{
+	const char *separator = strstr(path, SM_APK_SEPARATOR);
+	return separator ? memrchr(path, '/', (size_t)(separator - path)) : NULL;
+}
+
+static struct sm_error *try_symfs(struct sm_finder *finder)
+{
+	const char *symfs = finder->search->symfs;
+	if (!symfs)
+		return NULL;
+	if (can_go_by_id(finder))
+		SM_TRY(try_build_id_list(finder, symfs));
+	sm_for_each(place, &finder->binary->places) {
+		SM_TRY(sm_finder_try(finder, path_under(symfs, place->path), as_binary));
+		if (*finder->build_id && from_apk_on(place->path))
+			SM_TRY(sm_finder_try(finder, path_under(symfs, from_apk_on(place->path)),
+					     as_binary));
+		if (*finder->build_id)
+			SM_TRY(sm_finder_try(finder, path_under(symfs, sm_base_name(place->path)),
+					     as_binary));
+	}
+	return NULL;
+}
+
+static struct sm_error *try_perf_cache(struct sm_finder *finder)
+{
+	/* Before perf 4.8 the entry was the file itself. */
+	static const char *const entries[] = { "/elf", "/vdso", "/debug", "" };
+
+	const char *cache = finder->search->perf_cache;
+	if (!cache || !can_go_by_id(finder))
+		return NULL;
+	for (size_t i = 0; i < SM_COUNT_OF(entries); i++)
+		SM_TRY(sm_finder_try(finder, sm_build_id_path(cache, finder->build_id, entries[i]),
+				     strcmp(entries[i], "/debug") ? as_binary : as_debug_file));
+	return NULL;
+}
+
+static struct sm_error *try_own_vdso(struct sm_finder *finder)
+{
+	const struct sm_binary *binary = finder->binary;
+	SM_GUARD(sm_elf_close_at) struct sm_elf *file = NULL;
+	SM_TRY(sm_open_own_vdso(&file));
+	if (!file || binary->is_32_bit_vdso != (file->header.e_ident[EI_CLASS] == ELFCLASS32))
+		return NULL;
+	if (*finder->build_id ? sm_build_ids_equal(finder->build_id, file->build_id)
+			      : binary->places.items[0].same_kernel)
+		sm_finder_keep(finder, sm_take(file));
+	return NULL;
+}
+
+typedef struct sm_error *step_in_tree(struct sm_finder *finder, const char *root,
+				      const struct sm_place *place);
+
+/* In this machine's tree, and then in that of the process, which may be in a container. */
+static struct sm_error *try_live_trees(struct sm_finder *finder, step_in_tree *step)
+{
+	sm_for_each(place, &finder->binary->places) {
+		char root[sizeof("/proc/4294967295/root")];
+		snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", place->pid);
+		SM_TRY(step(finder, "", place));
+		/* The pid may be another process's by now, so a path alone proves nothing. */
+		if (place->pid && !place->foreign && (*finder->build_id || place->inode))
+			SM_TRY(step(finder, root, place));
+	}
+	return NULL;
+}
+
+static struct sm_error *try_all_trees(struct sm_finder *finder, step_in_tree *step)
+{
+	if (finder->search->symfs)
+		sm_for_each(place, &finder->binary->places)
+			SM_TRY(step(finder, finder->search->symfs, place));
+	return try_live_trees(finder, step);
+}
+
+static struct sm_error *try_recorded_path_in(struct sm_finder *finder, const char *root,
+					     const struct sm_place *place)
+{
+	if (place->path[0] != '/')
+		return NULL;
+	return sm_finder_try(finder, path_under(root, place->path),
+			     (struct sm_lead){ .place = place });
+}
+
+static struct sm_error *try_recorded_paths(struct sm_finder *finder)
+{
+	return finder->binary->is_vdso ? try_own_vdso(finder)
+				       : try_live_trees(finder, try_recorded_path_in);
+}
+
+/* The id that only the file itself could tell may lead to more in the places that came first. */
+static struct sm_error *try_learnt_id(struct sm_finder *finder)
+{
+	if (*finder->binary->build_id && !finder->binary->contested)
+		return NULL;
+	SM_TRY(try_symdirs(finder));
+	return try_perf_cache(finder);
+}
+
+static struct sm_error *try_debug_folder_in(struct sm_finder *finder, const char *root,
+					    const struct sm_place *place)
+{
+	(void)place;
+	SM_AUTO_FREE char *folder = sm_format("%s" DEBUG_FOLDER, root);
+	SM_TRY_ALLOC(folder);
+	return sm_finder_try(finder, sm_build_id_path(folder, finder->build_id, ".debug"),
+			     as_debug_file);
+}
+
+static struct sm_error *try_debug_folders(struct sm_finder *finder)
+{
+	return can_go_by_id(finder) ? try_all_trees(finder, try_debug_folder_in) : NULL;
+}
+
+/* Where gdb looks: beside the file, in .debug there, and in the debug folder's copy of the tree. */
+static struct sm_error *try_debug_link_near(struct sm_finder *finder, const char *root,
+					    const char *path)
+{
+	static const struct {
+		const char *before, *after;
+	} layouts[] = { { "", "" }, { "", ".debug/" }, { DEBUG_FOLDER, "" } };
+
+	GElf_Word checksum;
+	const char *name = dwelf_elf_gnu_debuglink(finder->binary->code->elf, &checksum);
+	int folder_length = (int)(sm_base_name(path) - path);
+	for (size_t i = 0; name && i < SM_COUNT_OF(layouts); i++)
+		SM_TRY(sm_finder_try(
+			finder,
+			sm_format("%s%s%.*s%s%s", root, layouts[i].before, folder_length, path,
+				  layouts[i].after, name),
+			(struct sm_lead){ .checksum = &checksum, .is_debug_file = true }));
+	return NULL;
+}
+
+static struct sm_error *try_debug_link_in(struct sm_finder *finder, const char *root,
+					  const struct sm_place *place)
+{
+	return place->path[0] == '/' ? try_debug_link_near(finder, root, place->path) : NULL;
+}
+
+static struct sm_error *try_debug_link(struct sm_finder *finder)
+{
+	if (!finder->binary->code)
+		return NULL;
+	SM_TRY(try_debug_link_near(finder, "", finder->binary->code->path));
+	return try_all_trees(finder, try_debug_link_in);
+}
+
+static struct sm_error *try_mini_debug_info(struct sm_finder *finder)
+{
+	const struct sm_binary *binary = finder->binary;
+	struct sm_elf *file;
+	enum sm_elf_outcome outcome;
+	if (!binary->code || binary->debug)
+		return NULL;
+	SM_TRY(sm_elf_open_mini_debug_info(binary->code, &outcome, &file));
+	if (file)
+		sm_finder_keep(finder, file);
+	if (outcome == SM_ELF_DAMAGED)
+		return sm_finder_reject(finder, "the MiniDebugInfo in %s is damaged",
+					binary->code->path);
+	return NULL;
+}
+
+static struct sm_error *try_download(struct sm_finder *finder, enum sm_download kind)
+{
+	char *path = sm_debuginfod_fetch(finder->search->debuginfod, kind, finder->build_id);
+	return path ? sm_finder_try(finder, path, as_debug_file) : NULL;
+}
+
+static struct sm_error *try_debuginfod(struct sm_finder *finder)
+{
+	if (!finder->search->debuginfod || !can_go_by_id(finder))
+		return NULL;
+	if (sm_finder_lacks_code(finder))
+		SM_TRY(try_download(finder, SM_DOWNLOAD_EXECUTABLE));
+	if (sm_finder_lacks_debug_info(finder) && finder->search->symbols != SM_SYMBOLS_NONE)
+		SM_TRY(try_download(finder, SM_DOWNLOAD_DEBUG_INFO));
+	return try_mini_debug_info(finder);
+}
+
+struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search)
+{
+	static struct sm_error *(*const steps[])(struct sm_finder *) = {
+		try_vmlinux,	     try_symdirs,    try_symfs,		try_perf_cache,
+		try_recorded_paths,  try_learnt_id,  try_debug_folders, try_debug_link,
+		try_mini_debug_info, try_debuginfod,
+	};
+
+	if (binary->searched)
+		return NULL;
+	binary->searched = true;
+	struct sm_finder finder = { .binary = binary, .search = search };
+	memcpy(finder.build_id, binary->build_id, strlen(binary->build_id));
+	for (size_t i = 0; i < SM_COUNT_OF(steps) && !sm_finder_is_done(&finder); i++)
+		SM_TRY(steps[i](&finder));
+	return NULL;
+}
+
+struct sm_error *sm_find_dwz_file(const struct sm_elf *file, const struct sm_search *search,
+				  struct sm_binary *ret)
+{
+	/* A path, a NUL, and then the build id. */
+	GElf_Shdr header;
+	Elf_Data *link = elf_rawdata(sm_elf_section(file, ".gnu_debugaltlink", &header), NULL);
+	size_t id_at = link && link->d_size ? strnlen(link->d_buf, link->d_size) + 1 : 0;
+	*ret = (struct sm_binary){ .role = SM_BINARY_DWZ };
+	if (!id_at || id_at >= link->d_size)
+		return NULL;
+
+	char *build_id = sm_arena_alloc(&ret->arena, sizeof(file->build_id));
+	SM_AUTO_FREE char *folder = sm_elf_folder(file);
+	SM_TRY_ALLOC(build_id && folder);
+	sm_to_hex((const uint8_t *)link->d_buf + id_at,
+		  SM_MIN(link->d_size - id_at, (size_t)SM_BUILD_ID_SIZE), build_id);
+	ret->build_id = build_id;
+	SM_TRY(sm_binary_add_place(ret, (struct sm_place){ 0 }, sm_path_from(folder, link->d_buf)));
+	return sm_binary_find(ret, search);
+}

@@ -1,0 +1,14 @@
+/* Looking for a binary's files, in the order that docs/symbols.md gives. */
+#pragma once
+
+#include "symbols/find/binary.h"
+
+/*
+ * Sets the binary's `code`, `debug`, `dwarf` and `rejection`, unless that was done before. Threads
+ * may search for different binaries at once.
+ */
+struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search);
+
+/* Searches for the file into which dwz moved the part of `file`'s DWARF that others share. */
+struct sm_error *sm_find_dwz_file(const struct sm_elf *file, const struct sm_search *search,
+				  struct sm_binary *ret);

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "symbols/names.h"
-
-/* Names locations that all lie in one jitdump. */
-struct sm_error *sm_name_from_jitdump(bool with_lines, struct sm_names *names);

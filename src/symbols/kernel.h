@@ -1,8 +1,0 @@
-/* Naming kernel code, from whichever list of symbols can be shown to be that kernel's. */
-#pragma once
-
-#include "symbols/names.h"
-#include "symbols/search.h"
-
-/* Names locations of kernel images, modules and BPF programs, of any number of boots. */
-struct sm_error *sm_name_from_kernel(const struct sm_search *search, struct sm_names *names);

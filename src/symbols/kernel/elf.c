@@ -1,0 +1,111 @@
+#include "symbols/kernel/elf.h"
+
+#include "base/text.h"
+#include "process/path.h"
+#include "symbols/elf/module_layout.h"
+#include "symbols/elf/symbols.h"
+#include "symbols/find/finder.h"
+
+void sm_kernel_elf_free(struct sm_kernel_elf *elf)
+{
+	sm_binary_free(&elf->binary);
+	sm_vec_free(&elf->symbols);
+}
+
+struct sm_boot sm_boot_of(const struct sm_profile *profile, uint32_t mapping)
+{
+	const struct sm_file *file = sm_file_of(profile, mapping);
+	struct sm_boot boot = { .origin = &profile->origins.items[file->origin] };
+	mapping = file->key.kind == SM_FILE_KERNEL ? mapping : boot.origin->kernel;
+	const struct sm_file *image = sm_file_of(profile, mapping);
+	const char *suffix =
+		mapping ? sm_string_of(profile, image->key.path) + strlen(SM_KERNEL_NAME) : "";
+	boot.image = &profile->mappings.items[mapping];
+	boot.anchor = *suffix ? suffix : "_stext"; /* where simpleperf starts the mapping */
+	boot.anchor_address = boot.image->offset ? boot.image->offset : boot.image->start;
+	boot.build_id = sm_string_of(profile, image->key.build_id);
+	return boot;
+}
+
+/* Where distributions and `make install` put the image of a release. */
+static struct sm_error *add_image_places(struct sm_binary *binary, const char *release)
+{
+	static const struct {
+		const char *before, *after;
+	} paths[] = {
+		{ "/usr/lib/debug/boot/vmlinux-", "" },
+		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
+		{ "/lib/modules/", "/build/vmlinux" },
+		{ "/boot/vmlinux-", "" },
+	};
+
+	for (size_t i = 0; i < SM_COUNT_OF(paths) && *binary->build_id; i++)
+		SM_TRY(sm_binary_add_place(
+			binary, (struct sm_place){ 0 },
+			sm_format("%s%s%s", paths[i].before, release, paths[i].after)));
+	return NULL;
+}
+
+static struct sm_error *add_module_places(struct sm_binary *binary, struct sm_place place)
+{
+	const char *path = binary->name, *ending = strstr(sm_base_name(path), ".ko");
+	SM_TRY(sm_binary_add_place(binary, place, strdup(path)));
+	if (!ending || !*binary->build_id)
+		return NULL;
+	return sm_binary_add_place(binary, place,
+				   sm_format("/usr/lib/debug%.*s.ko", (int)(ending - path), path));
+}
+
+/* KASLR moves the whole image, so one symbol tells by how much. */
+static struct sm_error *place_image(struct sm_kernel_elf *elf, const struct sm_boot *boot)
+{
+	if (boot->is_unmoved)
+		return NULL;
+	sm_for_each(symbol, &elf->symbols) {
+		if (boot->anchor_address && strcmp(symbol->name, boot->anchor) == 0) {
+			elf->shift = symbol->start - boot->anchor_address;
+			return NULL;
+		}
+	}
+	elf->symbols.count = 0;
+	free(elf->binary.rejection);
+	SM_TRY_ALLOC(
+		elf->binary.rejection = sm_format(
+			"the recording does not tell where %s was loaded (record as root, or set kernel.kptr_restrict to 0)",
+			elf->binary.debug->path));
+	return NULL;
+}
+
+struct sm_error *sm_kernel_elf_find(const struct sm_search *search,
+				    const struct sm_profile *profile, const struct sm_boot *boot,
+				    uint32_t mapping, struct sm_kernel_elf *ret)
+{
+	const struct sm_file *file = sm_file_of(profile, mapping);
+	const char *release = sm_string_of(profile, boot->origin->release);
+	bool is_image = file->key.kind == SM_FILE_KERNEL;
+	struct sm_binary *binary = &ret->binary;
+	*binary = (struct sm_binary){
+		.role = is_image ? SM_BINARY_KERNEL : SM_BINARY_MODULE,
+		.name = is_image ? SM_KERNEL_NAME : sm_string_of(profile, file->key.path),
+		.build_id = sm_string_of(profile, file->key.build_id),
+	};
+	struct sm_place place = {
+		.recorded_by = boot->origin->modified,
+		.foreign = !sm_recorded_on_this_kernel(search, profile, boot->origin),
+	};
+	SM_TRY(is_image ? add_image_places(binary, release) : add_module_places(binary, place));
+	SM_TRY(sm_binary_find(binary, search));
+	if (!binary->debug || is_image == (binary->debug->header.e_type == ET_REL))
+		return NULL;
+
+	if (!is_image) {
+		sm_module_lay_out(binary->debug);
+		sm_module_lay_out(binary->dwarf);
+		ret->shift = SM_MODULE_BASE - profile->mappings.items[mapping].start;
+	}
+	SM_TRY(sm_elf_add_symbols(binary->debug, SHT_SYMTAB, &ret->symbols));
+	if (is_image)
+		SM_TRY(place_image(ret, boot));
+	sm_symbol_table_finish(&ret->symbols);
+	return NULL;
+}

@@ -1,0 +1,31 @@
+/* The ELF file of a recorded kernel or module, and how its addresses relate to the
+ * recorded ones. */
+#pragma once
+
+#include "symbols/elf/symbol_table.h"
+#include "symbols/find/binary.h"
+
+/* One recorded kernel. */
+struct sm_boot {
+	const struct sm_origin *origin;
+	const struct sm_mapping *image;
+	const char *anchor; /* the name of the symbol whose address was recorded */
+	uint64_t anchor_address;
+	const char *build_id;
+	bool is_unmoved; /* take it to lie where it was linked, though nothing shows that */
+};
+
+/* That of a mapping of the kernel's image or of a module. */
+struct sm_boot sm_boot_of(const struct sm_profile *profile, uint32_t mapping);
+
+/* All zeros is one that was not found. */
+struct sm_kernel_elf {
+	struct sm_binary binary;
+	struct sm_symbol_table symbols; /* empty unless the file can be used */
+	uint64_t shift;			/* to add to a recorded address */
+};
+
+struct sm_error *sm_kernel_elf_find(const struct sm_search *search,
+				    const struct sm_profile *profile, const struct sm_boot *boot,
+				    uint32_t mapping, struct sm_kernel_elf *ret);
+void sm_kernel_elf_free(struct sm_kernel_elf *elf);
