@@ -1,7 +1,7 @@
 #include "base/chunked.h"
 
+#include "base/callbacks.h"
 #include "base/parallel.h"
-#include "base/report.h"
 #include <endian.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>

@@ -1,7 +1,7 @@
 #include "pipeline/convert.h"
 
+#include "base/callbacks.h"
 #include "base/options.h"
-#include "base/report.h"
 #include "pipeline/intake/fleet.h"
 #include "pipeline/intake/intake.h"
 #include "profile/merge.h"

@@ -1,7 +1,7 @@
 /* Every record of a recording, a line each, as it is read. */
+#include "base/callbacks.h"
 #include "base/grid.h"
 #include "base/options.h"
-#include "base/report.h"
 #include "pipeline/intake/open.h"
 #include "pipeline/tables.h"
 #include "record/sample.h"

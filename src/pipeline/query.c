@@ -1,6 +1,6 @@
 /* Running a user's SQL, on a database in memory that cannot reach any file. */
+#include "base/callbacks.h"
 #include "base/grid.h"
-#include "base/report.h"
 #include "base/text.h"
 #include "output/sqlite/database.h"
 #include "pipeline/convert.h"

@@ -1,6 +1,6 @@
+#include "base/callbacks.h"
 #include "base/options.h"
 #include "base/parallel.h"
-#include "base/report.h"
 #include "output/firefox/writer.h"
 #include "output/flame/flame.h"
 #include "output/folded/writer.h"

@@ -1,8 +1,8 @@
 #include "process/jit.h"
 
+#include "base/callbacks.h"
 #include "base/file.h"
 #include "base/heap.h"
-#include "base/report.h"
 #include "base/text.h"
 #include "process/tasks.h"
 #include "record/jitdump.h"

@@ -1,7 +1,7 @@
 #include "process/maps.h"
 
+#include "process/implied_threads.h"
 #include "process/jit.h"
-#include "process/mention.h"
 #include "process/path.h"
 #include "process/tasks.h"
 #include "record/jitdump.h"

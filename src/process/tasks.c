@@ -1,6 +1,6 @@
 #include "process/tasks.h"
 
-#include "process/mention.h"
+#include "process/implied_threads.h"
 
 /* A task is still sampled after its EXIT record, while the kernel takes its memory apart. */
 #define AFTERLIFE_NS UINT64_C(5000000000)

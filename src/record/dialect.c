@@ -1,6 +1,6 @@
 #include "record/dialect.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "record/event_name.h"
 
 struct sm_error *sm_recording_adopt_simpleperf(struct sm_recording *recording)

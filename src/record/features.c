@@ -1,6 +1,6 @@
 #include "record/features.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 
 struct sm_text sm_feature_string(struct sm_cursor *cur)
 {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/packer.h"
-#include "record/stream.h"
+#include "record/reader.h"
 
 struct sm_rendezvous {
 	struct sm_rendezvous_key {

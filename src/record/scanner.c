@@ -1,7 +1,7 @@
 #include "record/scanner.h"
 
+#include "base/callbacks.h"
 #include "base/heap.h"
-#include "base/report.h"
 
 enum {
 	BLOCK_SIZE = 256 << 10, /* stays in a core's own cache while it is worked on */

@@ -1,14 +1,14 @@
 #include "symbols/symbolize.h"
 
+#include "base/callbacks.h"
 #include "base/parallel.h"
-#include "base/report.h"
 #include "process/path.h"
 #include "symbols/android/art.h"
 #include "symbols/jit/jitdump_names.h"
 #include "symbols/jit/perf_map.h"
 #include "symbols/kernel/kernel.h"
 #include "symbols/native/binary_names.h"
-#include "symbols/shortfalls.h"
+#include "symbols/unnamed.h"
 #include <inttypes.h>
 
 struct sort_key {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "process/space.h"
-#include "unwind/modules.h"
+#include "unwind/tables.h"
 
 enum { SM_SITE_CACHE_BITS = 13 };
 

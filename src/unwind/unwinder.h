@@ -5,8 +5,8 @@
 #pragma once
 
 #include "process/space.h"
-#include "unwind/modules.h"
 #include "unwind/state.h"
+#include "unwind/tables.h"
 
 enum sm_ending {
 	SM_END_ROOT,

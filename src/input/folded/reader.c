@@ -1,8 +1,8 @@
 #include "input/folded/reader.h"
 
+#include "base/callbacks.h"
 #include "base/limits.h"
 #include "base/lines.h"
-#include "base/report.h"
 #include <inttypes.h>
 
 enum { LINES_PER_REPORT = 1 << 14, QUOTED = 60 };

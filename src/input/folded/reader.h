@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/source.h"
-#include "profile/foreign.h"
+#include "profile/finished.h"
 
 struct sm_error *sm_read_folded(struct sm_source *source, struct sm_admission *admission,
 				struct sm_profile *profile);

@@ -1,7 +1,7 @@
 #include "input/perf/reader.h"
 
+#include "base/callbacks.h"
 #include "base/limits.h"
-#include "base/report.h"
 #include "base/text.h"
 #include "input/perf/framer.h"
 #include "record/dialect.h"

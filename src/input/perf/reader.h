@@ -1,7 +1,7 @@
 /* Linux perf recordings: a file, a pipe, or the folder that `perf record --threads` writes. */
 #pragma once
 
-#include "record/stream.h"
+#include "record/reader.h"
 
 bool sm_perf_recognizes(const struct sm_source *source);
 

@@ -1,8 +1,8 @@
 #include "input/perf_proto/reader.h"
 
+#include "base/callbacks.h"
 #include "base/fields.h"
 #include "base/limits.h"
-#include "base/report.h"
 #include "base/unpack.h"
 #include "input/perf_proto/metadata.h"
 #include "record/encode.h"

@@ -1,7 +1,7 @@
 /* quipper's PerfDataProto, retold as the perf records that it was made from. */
 #pragma once
 
-#include "record/stream.h"
+#include "record/reader.h"
 
 bool sm_perf_proto_recognizes(const struct sm_source *source);
 

@@ -1,6 +1,6 @@
 #include "input/perfetto/health.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "base/text.h"
 #include <inttypes.h>
 

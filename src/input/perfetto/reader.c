@@ -1,7 +1,7 @@
 #include "input/perfetto/reader.h"
 
+#include "base/callbacks.h"
 #include "base/limits.h"
-#include "base/report.h"
 #include "input/perfetto/block.h"
 #include "input/perfetto/dispatch.h"
 #include <inttypes.h>

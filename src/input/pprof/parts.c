@@ -1,7 +1,7 @@
 #include "input/pprof/parts.h"
 
+#include "base/callbacks.h"
 #include "base/limits.h"
-#include "base/report.h"
 #include <inttypes.h>
 
 enum { FIELDS_PER_REPORT = 1 << 16 };

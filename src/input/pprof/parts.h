@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/fields.h"
-#include "profile/foreign.h"
+#include "profile/finished.h"
 
 enum sm_pprof_field {
 	SM_PPROF_SAMPLE_TYPE = 1,

@@ -1,7 +1,7 @@
 #include "input/pprof/reader.h"
 
+#include "base/callbacks.h"
 #include "base/limits.h"
-#include "base/report.h"
 #include "input/pprof/parts.h"
 
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/source.h"
-#include "profile/foreign.h"
+#include "profile/finished.h"
 
 bool sm_pprof_recognizes(const struct sm_source *source);
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/stream.h"
+#include "record/reader.h"
 
 /* Takes `source` over, also on failure. */
 struct sm_error *sm_report_open(struct sm_source *source, const struct sm_callbacks *callbacks,

@@ -1,6 +1,6 @@
 #include "input/report/summary.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "record/dialect.h"
 
 struct named_address {

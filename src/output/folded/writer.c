@@ -1,7 +1,7 @@
 #include "output/folded/writer.h"
 
+#include "base/callbacks.h"
 #include "base/chunked.h"
-#include "base/report.h"
 #include "base/text.h"
 #include <inttypes.h>
 #include <stdio.h>

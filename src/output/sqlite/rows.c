@@ -1,5 +1,5 @@
 /* Filling the tables. */
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "base/text.h"
 #include "output/sqlite/database.h"
 #include "profile/timeline.h"

@@ -5,7 +5,7 @@
 #include "pipeline/draft/labels.h"
 #include "pipeline/draft/setup.h"
 #include "symbols/android/recorded_names.h"
-#include "unwind/modules.h"
+#include "unwind/tables.h"
 
 struct sm_draft {
 	const struct sm_setup *setup;

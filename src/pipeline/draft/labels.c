@@ -1,6 +1,6 @@
 #include "pipeline/draft/labels.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 
 static const struct {
 	const char *key, *unit;

@@ -1,9 +1,9 @@
 #include "pipeline/intake/fleet.h"
 
+#include "base/callbacks.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "base/parallel.h"
-#include "base/report.h"
 #include "pipeline/intake/intake.h"
 #include "profile/merge.h"
 #include <stdatomic.h>

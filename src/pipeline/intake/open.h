@@ -1,7 +1,7 @@
 /* Telling what an input is, and opening it with the reader of that format. */
 #pragma once
 
-#include "record/stream.h"
+#include "record/reader.h"
 #include <stackmill/convert.h>
 
 enum sm_content {

@@ -3,7 +3,7 @@
 
 #include "base/source.h"
 #include "pipeline/draft/draft.h"
-#include "profile/foreign.h"
+#include "profile/finished.h"
 
 typedef struct sm_error *sm_profile_reader(struct sm_source *source, struct sm_admission *admission,
 					   struct sm_profile *profile);

@@ -1,6 +1,6 @@
 #include "pipeline/perf/health.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 #include <inttypes.h>
 
 static const struct {

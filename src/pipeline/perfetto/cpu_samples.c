@@ -1,5 +1,5 @@
 /* A trace's CPU samples, into the profile. */
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "input/perfetto/java_names.h"
 #include "pipeline/perfetto/import.h"
 

@@ -1,5 +1,5 @@
 /* A trace's heap dumps, into the profile. Each shows its heap's state at its time. */
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "input/perfetto/java_names.h"
 #include "pipeline/perfetto/heap_views.h"
 #include "pipeline/perfetto/import.h"

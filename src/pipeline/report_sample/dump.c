@@ -1,6 +1,6 @@
 #include "output/report/dump.h"
+#include "base/callbacks.h"
 #include "base/options.h"
-#include "base/report.h"
 #include "input/report/records.h"
 #include "pipeline/intake/open.h"
 #include <stackmill/report.h>

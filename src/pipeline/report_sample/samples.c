@@ -1,11 +1,11 @@
 /* report-sample: one pass in file order, under simpleperf's rules whoever made the recording. */
+#include "base/callbacks.h"
 #include "base/options.h"
-#include "base/report.h"
 #include "pipeline/intake/open.h"
 #include "pipeline/report_sample/filter.h"
 #include "pipeline/report_sample/gaps.h"
 #include "pipeline/report_sample/stack.h"
-#include "process/mention.h"
+#include "process/implied_threads.h"
 #include "record/event_name.h"
 
 enum { RECORDS_PER_REPORT = 1 << 12 };

@@ -1,6 +1,6 @@
 #include "pipeline/rewrite/plan.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "record/perf_proto.h"
 #include "record/tracing_data.h"
 #include "symbols/android/art.h"

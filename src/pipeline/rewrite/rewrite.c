@@ -1,6 +1,6 @@
 /* A rewrite is one pass, or a survey and then that pass, in which the same editor does both. */
+#include "base/callbacks.h"
 #include "base/options.h"
-#include "base/report.h"
 #include "output/perf/writer.h"
 #include "output/perf_proto/writer.h"
 #include "pipeline/rewrite/editor.h"

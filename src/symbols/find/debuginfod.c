@@ -1,6 +1,6 @@
 #include "symbols/find/debuginfod.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "profile/foreign.h"
+#include "profile/finished.h"
 
 enum sm_marker sm_marker_named(const struct sm_profile *profile, sm_string name)
 {

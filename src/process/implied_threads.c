@@ -1,4 +1,4 @@
-#include "process/mention.h"
+#include "process/implied_threads.h"
 
 #include "process/maps.h"
 #include "process/tasks.h"

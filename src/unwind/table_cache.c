@@ -1,4 +1,4 @@
-#include "unwind/module_cache.h"
+#include "unwind/table_cache.h"
 
 static void free_entry(struct sm_module *module, struct sm_binary *binary)
 {

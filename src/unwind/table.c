@@ -1,4 +1,4 @@
-#include "unwind/module.h"
+#include "unwind/table.h"
 
 #include "base/parallel.h"
 #include "symbols/find/finder.h"

@@ -1,7 +1,7 @@
 /* The modules behind a profile's mappings. They serve every thread. */
 #pragma once
 
-#include "unwind/module_cache.h"
+#include "unwind/table_cache.h"
 
 /* `profile` and `binaries` are to be set, and `cache` may be; the rest start as zeros. */
 struct sm_modules {

@@ -1,4 +1,4 @@
-#include "base/report.h"
+#include "base/callbacks.h"
 
 #include "base/text.h"
 

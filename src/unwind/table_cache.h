@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "unwind/module.h"
+#include "unwind/table.h"
 
 /* Initialize `lock`, and leave the rest zero. */
 struct sm_module_cache {

@@ -1,6 +1,6 @@
-#include "symbols/shortfalls.h"
+#include "symbols/unnamed.h"
 
-#include "base/report.h"
+#include "base/callbacks.h"
 #include "base/text.h"
 #include <inttypes.h>
 

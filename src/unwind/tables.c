@@ -1,4 +1,4 @@
-#include "unwind/modules.h"
+#include "unwind/tables.h"
 
 static bool is_borrowed(const struct sm_modules *modules, struct sm_module *const *module)
 {
