@@ -25,8 +25,8 @@ struct sm_error *sm_progress(const struct sm_callbacks *callbacks, enum sm_stage
 	return sm_error_cancelled();
 }
 
-struct sm_error *sm_report_reading(const struct sm_callbacks *callbacks,
-				   const struct sm_source *source, uint64_t offset)
+struct sm_error *sm_reading_progress(const struct sm_callbacks *callbacks,
+				     const struct sm_source *source, uint64_t offset)
 {
 	uint64_t done, total;
 	sm_source_progress(source, offset, &done, &total);

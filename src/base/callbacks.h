@@ -12,5 +12,5 @@ SM_MUST_USE struct sm_error *sm_progress(const struct sm_callbacks *callbacks, e
 					 uint64_t done, uint64_t total);
 
 /* The same for a reader that is at `offset` in a source. */
-SM_MUST_USE struct sm_error *sm_report_reading(const struct sm_callbacks *callbacks,
-					       const struct sm_source *source, uint64_t offset);
+SM_MUST_USE struct sm_error *sm_reading_progress(const struct sm_callbacks *callbacks,
+						 const struct sm_source *source, uint64_t offset);

@@ -55,25 +55,25 @@ static struct sm_error *deflate_chunk(struct deflater *deflater, struct slot *sl
 	return NULL;
 }
 
-static struct sm_error *encode(void *context, struct sm_task task)
+static struct sm_error *encode(void *context, struct sm_work work)
 {
 	struct writer *writer = context;
 	const struct sm_chunks *chunks = writer->chunks;
-	struct slot *slot = &writer->slots[task.slot];
+	struct slot *slot = &writer->slots[work.slot];
 
-	if (task.worker == 0)
-		SM_TRY(sm_progress(chunks->callbacks, SM_STAGE_WRITING, task.index, chunks->count));
+	if (work.worker == 0)
+		SM_TRY(sm_progress(chunks->callbacks, SM_STAGE_WRITING, work.index, chunks->count));
 	slot->plain.count = slot->packed.count = 0;
-	SM_TRY(chunks->encode(chunks->context, task.index, &slot->plain));
+	SM_TRY(chunks->encode(chunks->context, work.index, &slot->plain));
 	if (!chunks->gzip || !slot->plain.count)
 		return NULL;
-	return deflate_chunk(&writer->deflaters[task.worker], slot);
+	return deflate_chunk(&writer->deflaters[work.worker], slot);
 }
 
-static struct sm_error *write_out(void *context, struct sm_task task)
+static struct sm_error *write_out(void *context, struct sm_work work)
 {
 	struct writer *writer = context;
-	const struct slot *slot = &writer->slots[task.slot];
+	const struct slot *slot = &writer->slots[work.slot];
 
 	if (!writer->chunks->gzip)
 		return sm_sink_write(writer->sink, slot->plain.items, slot->plain.count);

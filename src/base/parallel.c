@@ -13,7 +13,7 @@ struct team {
 	bool committing;
 	bool ready[3 * MAX_THREADS]; /* by slot: run, but not yet committed */
 	struct sm_error *error;
-	size_t end; /* the task that failed, else the job's count */
+	size_t end; /* the piece that failed, else the job's count */
 };
 
 struct member {
@@ -44,18 +44,18 @@ static void fail(struct team *team, size_t index, struct sm_error *err)
 }
 
 /* Calls `step` with the lock released. */
-static void perform(struct team *team, struct sm_error *(*step)(void *, struct sm_task),
+static void perform(struct team *team, struct sm_error *(*step)(void *, struct sm_work),
 		    size_t index, unsigned worker)
 {
-	struct sm_task task = { index, worker, index % team->slot_count };
+	struct sm_work work = { index, worker, index % team->slot_count };
 	pthread_mutex_unlock(&team->lock);
-	struct sm_error *err = step(team->job->context, task);
+	struct sm_error *err = step(team->job->context, work);
 	pthread_mutex_lock(&team->lock);
 	if (err)
 		fail(team, index, err);
 }
 
-/* Whoever finds the next task ready commits it, so that nobody sleeps until its own turn. */
+/* Whoever finds the next piece ready commits it, so that nobody sleeps until its own turn. */
 static void commit_ready(struct team *team, unsigned worker)
 {
 	if (team->committing)

@@ -1,4 +1,5 @@
-/* Running numbered tasks on several threads, with results that do not depend on their timing. */
+/* Running numbered pieces of work on several threads, with results that do not depend on their
+ * timing. */
 #pragma once
 
 #include "base/error.h"
@@ -7,20 +8,21 @@
 /* For a mutex that is held for less time than a sleep takes: a thread spins for it first. */
 #define SM_BRIEF_LOCK PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP
 
-/* `worker` is below the thread count, and no two running tasks share it. Worker 0 is the caller. */
-struct sm_task {
+/* `worker` is below the thread count, and no two running pieces share it. Worker 0 is the caller.
+ */
+struct sm_work {
 	size_t index;
 	unsigned worker;
-	unsigned slot; /* below sm_slot_count(); the task's own from `run` until `commit` ends */
+	unsigned slot; /* below sm_slot_count(); the piece's own from `run` until `commit` ends */
 };
 
 struct sm_job {
 	size_t count;
 	void *context;
-	struct sm_error *(*run)(void *context, struct sm_task task);
-	/* Optional. Called for one task at a time, in the order of their numbers. */
-	struct sm_error *(*commit)(void *context, struct sm_task task);
-	/* Optional. The calling thread does this first, while the others start on the tasks. */
+	struct sm_error *(*run)(void *context, struct sm_work work);
+	/* Optional. Called for one piece at a time, in the order of their numbers. */
+	struct sm_error *(*commit)(void *context, struct sm_work work);
+	/* Optional. The calling thread does this first, while the others start on the pieces. */
 	struct sm_error *(*aside)(void *context);
 };
 
@@ -33,5 +35,5 @@ static inline unsigned sm_slot_count(unsigned threads)
 	return threads == 1 ? 1 : 3 * threads;
 }
 
-/* Stops early on failure, and returns the error of the lowest task. */
+/* Stops early on failure, and returns the error of the lowest piece. */
 SM_MUST_USE struct sm_error *sm_parallel(unsigned threads, const struct sm_job *job);

@@ -13,7 +13,7 @@ struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret
 	const struct sm_convert_opts *opts = &draft->opts;
 	sm_profile_choose_main_mapping(draft->profile);
 	if (draft->profile->samples.count)
-		SM_TRY(sm_labeller_report(&draft->labeller, opts->callbacks));
+		SM_TRY(sm_labeller_warn(&draft->labeller, opts->callbacks));
 	SM_TRY(sm_draft_name(draft));
 	SM_TRY(sm_simplify_art_stacks(&draft->recorded, opts->show_art_frames, &draft->profile));
 	SM_TRY(sm_focus_apply(&draft->setup->focus, &draft->profile));

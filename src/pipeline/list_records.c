@@ -7,7 +7,7 @@
 #include "record/sample.h"
 #include <inttypes.h>
 
-enum { RECORDS_PER_REPORT = 1 << 14 };
+enum { RECORDS_PER_UPDATE = 1 << 14 };
 
 static struct sm_error *describe_change(struct sm_packer *out, const struct sm_record *record)
 {
@@ -104,8 +104,8 @@ static void put_record(struct sm_grid *grid, const struct sm_record *record,
 	sm_grid_end_cell(grid, SM_CELL_TEXT);
 }
 
-static struct sm_error *list_all(struct sm_stream *stream, const struct sm_callbacks *callbacks,
-				 struct sm_grid *grid, int fd)
+static struct sm_error *list_all(struct sm_record_reader *stream,
+				 const struct sm_callbacks *callbacks, struct sm_grid *grid, int fd)
 {
 	SM_GUARD(sm_packer_free) struct sm_packer details = { 0 };
 	for (uint64_t count = 1;; count++) {
@@ -124,7 +124,7 @@ static struct sm_error *list_all(struct sm_stream *stream, const struct sm_callb
 								 : "",
 					     details.bytes.count });
 		SM_TRY(sm_flush_to(grid->out, fd, true));
-		if (count % RECORDS_PER_REPORT == 0)
+		if (count % RECORDS_PER_UPDATE == 0)
 			SM_TRY(sm_progress(callbacks, SM_STAGE_READING, record.offset, 0));
 	}
 }
@@ -139,7 +139,7 @@ struct sm_error *sm_print_records(const struct sm_input *recording, int fd,
 	SM_TRY(sm_copy_options("sm_callbacks", given_callbacks, sizeof(callbacks), &callbacks));
 	SM_GUARD(sm_packer_free) struct sm_packer out = { 0 };
 	SM_GUARD(sm_grid_free) struct sm_grid grid = { &out, opts.style };
-	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = NULL;
+	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *stream = NULL;
 	SM_TRY(sm_open_recording(recording, &callbacks, &stream));
 	if (opts.style == SM_STYLE_TABLE)
 		sm_put(&out,

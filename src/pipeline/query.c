@@ -8,7 +8,7 @@
 #include "pipeline/tables.h"
 #include <strings.h>
 
-enum { STEPS_PER_REPORT = 1 << 20 };
+enum { STEPS_PER_UPDATE = 1 << 20 };
 
 /* VACUUM INTO attaches its file too. */
 static int authorize(void *context, int action, const char *first, const char *second,
@@ -130,7 +130,7 @@ struct sm_error *sm_query(const struct sm_input *inputs, size_t count,
 				  NULL, NULL)));
 	sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 	sqlite3_set_authorizer(database, authorize, NULL);
-	sqlite3_progress_handler(database, STEPS_PER_REPORT, is_cancelled, &setup.callbacks);
+	sqlite3_progress_handler(database, STEPS_PER_UPDATE, is_cancelled, &setup.callbacks);
 	while (*sql) {
 		SM_GUARD(sm_statement_free_at) sqlite3_stmt *statement = NULL;
 		SM_TRY(check(database, sqlite3_prepare_v2(database, sql, -1, &statement, &sql)));

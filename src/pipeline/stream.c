@@ -43,7 +43,7 @@ static struct sm_error *frame_of(struct streamer *self, uint32_t location,
 		sm_table_find(&self->named->locations, &profile->locations.items[location].key);
 	return same ? sm_frames_get(&self->frames, self->named,
 				    sm_table_id(&self->named->locations, same), ret)
-		    : sm_error_bad_data(self->pass.stream->recording.name, SM_NO_OFFSET,
+		    : sm_error_bad_data(self->pass.reader->recording.name, SM_NO_OFFSET,
 					"the file changed while it was being read");
 }
 
@@ -98,7 +98,7 @@ static struct sm_error *tell_sample(struct streamer *self, const struct sm_resol
 {
 	const struct sm_replay *replay = &self->pass.replay;
 	const struct sm_profile *profile = self->pass.draft.profile;
-	struct sm_view view = sm_scene_view(&self->pass.reading.scene, &item->id, replay->when);
+	struct sm_view view = sm_shared_view(&self->pass.reading.shared, &item->id, replay->when);
 	struct sm_perf_sample sample;
 	SM_TRY(sm_decode_sample(item->id.event, &item->record, &sample));
 	SM_TRY(gather_branches(self, &view, sample.branches));
@@ -152,7 +152,7 @@ static struct sm_error *tell_resolved(struct streamer *self)
 {
 	struct sm_replay *replay = &self->pass.replay;
 	struct sm_reading *reading = &self->pass.reading;
-	const struct sm_filter *filter = reading->scene.filter;
+	const struct sm_filter *filter = reading->shared.filter;
 	SM_TRY(sm_replay_resolve(replay));
 	sm_health_add(&reading->tally.health, &replay->batch.health);
 	sm_for_each(item, &replay->batch) {
@@ -164,7 +164,7 @@ static struct sm_error *tell_resolved(struct streamer *self)
 		    (filter->fields && !sm_filter_passes(filter, &item->id, item->thread_name)))
 			continue;
 		if (item->record.type == SM_RECORD_LOST ||
-		    sm_loss_reports_are_separate(&self->pass.stream->recording))
+		    sm_loss_records_are_separate(&self->pass.reader->recording))
 			SM_TRY(tell_loss(self, item->id.time, item->amount));
 		else
 			self->repeated_losses += item->amount;
@@ -175,8 +175,8 @@ static struct sm_error *tell_resolved(struct streamer *self)
 static struct sm_error *tell_change(struct streamer *self)
 {
 	const struct sm_record *record = &self->pass.replay.record;
-	const struct sm_machine *machine = &self->pass.reading.scene.machine;
-	uint64_t time = sm_record_time(&self->pass.stream->recording.events, record);
+	const struct sm_machine *machine = &self->pass.reading.shared.machine;
+	uint64_t time = sm_record_time(&self->pass.reader->recording.events, record);
 	if (record->type == SM_RECORD_COMM) {
 		struct sm_comm comm;
 		SM_TRY(sm_decode_comm(record, &comm));
@@ -213,8 +213,8 @@ static struct sm_error *run(struct streamer *self)
 		SM_TRY(tell_loss(self, 0, self->repeated_losses - self->counts.lost_samples));
 	self->counts.unknown_event_samples = pass->reading.tally.health.of_unknown_event;
 	SM_TRY(sm_reading_finish(&pass->reading));
-	return sm_health_report(&pass->reading.tally.health, &pass->reading.scanner,
-				pass->reading.scene.machine.incomplete_processes);
+	return sm_health_warn(&pass->reading.tally.health, &pass->reading.scanner,
+			      pass->reading.shared.machine.incomplete_processes);
 }
 
 static struct sm_error *find_names(const struct sm_setup *setup,
@@ -223,7 +223,7 @@ static struct sm_error *find_names(const struct sm_setup *setup,
 	struct sm_draft *draft = &first->pass.draft;
 	SM_TRY(sm_pass_init(setup, true, &first->pass));
 	SM_TRY(sm_proguard_load(&draft->recorded.proguard, setup->opts.proguard_mappings));
-	SM_TRY(sm_rereadable_open(recording, &first->pass.callbacks, &first->pass.stream));
+	SM_TRY(sm_rereadable_open(recording, &first->pass.callbacks, &first->pass.reader));
 	SM_TRY(run(first));
 	draft->opts.callbacks = &setup->callbacks;
 	return sm_draft_name(draft);
@@ -247,10 +247,10 @@ struct sm_error *sm_stream_recording(const struct sm_input *input,
 		SM_TRY(sm_rereadable_init(input, &recording));
 		SM_TRY(find_names(&setup, &recording, &first));
 		self.named = first.pass.draft.profile;
-		SM_TRY(sm_rereadable_open(&recording, &self.pass.callbacks, &self.pass.stream));
+		SM_TRY(sm_rereadable_open(&recording, &self.pass.callbacks, &self.pass.reader));
 	} else {
 		self.pass.draft.opts.symbols = SM_SYMBOLS_NONE;
-		SM_TRY(sm_open_recording(input, &self.pass.callbacks, &self.pass.stream));
+		SM_TRY(sm_open_recording(input, &self.pass.callbacks, &self.pass.reader));
 	}
 	SM_TRY(run(&self));
 	sm_give_result(&self.counts, sizeof(self.counts), ret);

@@ -149,7 +149,7 @@ static enum sm_file_kind kind_of(const struct sm_catalog *catalog, const struct 
 	if (!catalog->simpleperf || in_kernel)
 		return sm_kind_of_path(path, in_kernel);
 	if (catalog->simpleperf->is_report)
-		return SM_FILE_REPORTED;
+		return SM_FILE_PRENAMED;
 	if (mmap->protection & SM_PROTECTION_JIT)
 		return SM_FILE_JIT_CACHE;
 	const struct sm_recorded_file *recorded = sm_simpleperf_file(catalog->simpleperf, path);
@@ -187,7 +187,7 @@ struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mma
 	case SM_FILE_DEX:
 	case SM_FILE_JIT_CACHE:
 		break;
-	case SM_FILE_REPORTED:
+	case SM_FILE_PRENAMED:
 		file.key.instance = mmap->inode;
 		break;
 	case SM_FILE_VDSO:

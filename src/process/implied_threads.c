@@ -47,9 +47,9 @@ static struct sm_error *create_process(struct sm_machine *machine, uint32_t pid)
 	return map_symbol_list(machine, process);
 }
 
-struct sm_error *sm_mention_thread(struct sm_machine *machine, uint32_t pid, uint32_t tid)
+struct sm_error *sm_imply_thread(struct sm_machine *machine, uint32_t pid, uint32_t tid)
 {
-	if (!machine->rules->threads_exist_by_mention || is_alive(machine, pid, tid))
+	if (!machine->rules->records_imply_threads || is_alive(machine, pid, tid))
 		return NULL;
 	if (!is_alive(machine, pid, pid))
 		SM_TRY(create_process(machine, pid));

@@ -123,7 +123,7 @@ struct sm_view sm_machine_view(const struct sm_machine *machine, uint32_t pid, u
 	}
 	if (thread && thread->pid == pid && thread->name)
 		view.thread_name = thread->name;
-	if (machine->rules->threads_exist_by_mention && thread && process &&
+	if (machine->rules->records_imply_threads && thread && process &&
 	    thread->image != process->image)
 		view.user = process->space_before_exec;
 	if (kernel && !pid && !view.main_mapping) {

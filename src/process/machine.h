@@ -39,7 +39,7 @@ struct sm_machine {
 	uint64_t incomplete_processes; /* whose mappings perf gave up listing */
 };
 
-/* What a thread saw at one moment. It lasts until sm_history_retire() passes that moment. */
+/* What a thread saw at one instant. It lasts until sm_history_retire() passes that instant. */
 struct sm_view {
 	struct sm_space user, kernel;
 	struct sm_space user_before_exec;

@@ -69,7 +69,7 @@ static bool becomes_main(const struct sm_profile *profile, const struct sm_task_
 	if (!(placement->protection & SM_PROTECTION_EXECUTE) || file->key.kind == SM_FILE_DEX ||
 	    file->key.kind == SM_FILE_JIT_CACHE)
 		return false;
-	return file->key.kind == SM_FILE_REPORTED ||
+	return file->key.kind == SM_FILE_PRENAMED ||
 	       sm_path_may_be_main(sm_string_of(profile, file->key.path));
 }
 
@@ -93,7 +93,7 @@ struct sm_error *sm_apply_mmap(struct sm_machine *machine, const struct sm_recor
 	if (in_kernel && repairs)
 		fix_kernel_start(&mmap);
 	if (!in_kernel)
-		SM_TRY(sm_mention_thread(machine, mmap.pid, mmap.tid));
+		SM_TRY(sm_imply_thread(machine, mmap.pid, mmap.tid));
 
 	struct sm_task_state *process;
 	struct sm_placement placement = { 0, mmap.start, mmap.length, mmap.offset,

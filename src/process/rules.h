@@ -6,7 +6,7 @@
 
 struct sm_rules {
 	/* Any record creates the threads that it names, and EXIT forgets one at once. */
-	bool threads_exist_by_mention;
+	bool records_imply_threads;
 	/* An exec changes nothing but the name, and a fork adds to the mappings that the
 	 * child has. */
 	bool mappings_outlive_programs;

@@ -77,7 +77,7 @@ struct sm_error *sm_apply_comm(struct sm_machine *machine, const struct sm_recor
 	SM_TRY(sm_strings_intern(&machine->profile->strings, comm.name, &name));
 	if (comm.pid == SM_KERNEL_PID || comm.tid == SM_KERNEL_PID)
 		return NULL;
-	SM_TRY(sm_mention_thread(machine, comm.pid, comm.tid));
+	SM_TRY(sm_imply_thread(machine, comm.pid, comm.tid));
 	if (comm.tid != comm.pid)
 		return sm_name_thread(machine, comm.pid, comm.tid, name, when);
 
@@ -123,8 +123,8 @@ struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_recor
 	SM_TRY(sm_decode_fork(record, &fork));
 	if (!is_possible(fork))
 		return NULL;
-	SM_TRY(sm_mention_thread(machine, fork.parent_pid, fork.parent_tid));
-	SM_TRY(sm_mention_thread(machine, fork.pid, fork.tid));
+	SM_TRY(sm_imply_thread(machine, fork.parent_pid, fork.parent_tid));
+	SM_TRY(sm_imply_thread(machine, fork.pid, fork.tid));
 	const struct sm_task_state *parent =
 		find_thread(machine, fork.parent_pid, fork.parent_pid, when);
 	const struct sm_task_state *forker =

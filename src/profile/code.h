@@ -19,7 +19,7 @@ enum sm_file_kind {
 	SM_FILE_JITDUMP,   /* holds a copy of such code, with names */
 	SM_FILE_DEX,	   /* Java bytecode; like the next two, only the recording can name it */
 	SM_FILE_JIT_CACHE, /* a piece of ART's compiled code */
-	SM_FILE_REPORTED,  /* only its input can name it; its offsets are that one's addresses */
+	SM_FILE_PRENAMED,  /* only its input can name it; its offsets are that one's addresses */
 	SM_FILE_KERNEL,	   /* the image */
 	SM_FILE_MODULE,	   /* and whatever else is mapped into the kernel */
 	SM_FILE_KERNEL_SYMBOL, /* a BPF program or a trampoline; the path is its name */
@@ -34,16 +34,16 @@ static inline bool sm_kind_is_kernel(enum sm_file_kind kind)
 static inline bool sm_position_is_address(enum sm_file_kind kind)
 {
 	return kind != SM_FILE_REGULAR && kind != SM_FILE_VDSO && kind != SM_FILE_JITDUMP &&
-	       kind != SM_FILE_DEX && kind != SM_FILE_REPORTED;
+	       kind != SM_FILE_DEX && kind != SM_FILE_PRENAMED;
 }
 
 /* The common reasons why a file's code has no names. */
-enum sm_shortfall {
-	SM_SHORTFALL_NONE,
-	SM_SHORTFALL_MISSING,  /* no such file was found */
-	SM_SHORTFALL_STRIPPED, /* it has only its exported names */
-	SM_SHORTFALL_NO_JIT_MAP,
-	SM_SHORTFALL_COUNT,
+enum sm_unnamed_reason {
+	SM_UNNAMED_NONE,
+	SM_UNNAMED_MISSING,  /* no such file was found */
+	SM_UNNAMED_STRIPPED, /* it has only its exported names */
+	SM_UNNAMED_NO_JIT_MAP,
+	SM_UNNAMED_COUNT,
 };
 
 struct sm_file {
@@ -61,7 +61,7 @@ struct sm_file {
 	bool contested;
 	sm_string found_at;	/* where a jitdump was read */
 	sm_string symbols_from; /* a path, or 0 if its names came with the input */
-	enum sm_shortfall shortfall;
+	enum sm_unnamed_reason why_unnamed;
 	bool has_functions, has_lines;
 	bool marks_truncation; /* its frames say why the recorder could not unwind further */
 };

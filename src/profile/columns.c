@@ -99,8 +99,8 @@ static struct sm_error *arrange_measures(struct sm_profile *profile, const uint3
 			old[order[profile->measures.count]];
 		new_measures[order[profile->measures.count]] = (uint16_t)profile->measures.count;
 	}
-	sm_for_each(moment, &profile->moments)
-		moment->measure = new_measures[moment->measure];
+	sm_for_each(timed, &profile->timed_samples)
+		timed->measure = new_measures[timed->measure];
 	return NULL;
 }
 

@@ -232,7 +232,7 @@ struct sm_error *sm_copy_sample(struct sm_copier *copier, uint32_t id)
 				value * sm_power_of_ten(column->decimals -
 							from->columns.items[i].decimals)));
 	}
-	if (from->moments.count || from->allocations.count) {
+	if (from->timed_samples.count || from->allocations.count) {
 		struct sm_copied_id *copied = sm_table_put(&copier->samples, &id);
 		SM_TRY_ALLOC(copied);
 		copied->id = row;
@@ -242,15 +242,14 @@ struct sm_error *sm_copy_sample(struct sm_copier *copier, uint32_t id)
 
 struct sm_error *sm_copy_timeline(struct sm_copier *copier)
 {
-	sm_for_each(moment, &copier->from->moments) {
-		const struct sm_copied_id *copied =
-			sm_table_find(&copier->samples, &moment->sample);
+	sm_for_each(timed, &copier->from->timed_samples) {
+		const struct sm_copied_id *copied = sm_table_find(&copier->samples, &timed->sample);
 		if (!copied)
 			continue;
-		SM_TRY_ALLOC(sm_vec_push(&copier->to->moments, *moment));
-		sm_vec_last(&copier->to->moments)->sample = copied->id;
-		sm_vec_last(&copier->to->moments)->measure =
-			(uint16_t)copier->measures.items[moment->measure];
+		SM_TRY_ALLOC(sm_vec_push(&copier->to->timed_samples, *timed));
+		sm_vec_last(&copier->to->timed_samples)->sample = copied->id;
+		sm_vec_last(&copier->to->timed_samples)->measure =
+			(uint16_t)copier->measures.items[timed->measure];
 	}
 	sm_for_each(change, &copier->from->allocations) {
 		const struct sm_copied_id *copied =

@@ -30,19 +30,19 @@ static const struct {
 	  "raise `sysctl kernel.perf_event_max_stack`" },
 };
 
-enum { UNNAMED_KERNEL = SM_SHORTFALL_COUNT, UNNAMED_COUNT };
+enum { UNNAMED_KERNEL = SM_UNNAMED_COUNT, UNNAMED_COUNT };
 
 static const struct {
 	const char *topic, *why, *cure;
 } unnamed[UNNAMED_COUNT] = {
-	[SM_SHORTFALL_NONE] = { "unnamed-code", "no usable symbols cover them",
-				"give the very files that ran, with --symdir DIR or --symfs DIR" },
-	[SM_SHORTFALL_MISSING] = { "missing-binary", "their binaries were not found",
-				   "say where the recorded machine's files are, with --symfs DIR or --symdir DIR" },
-	[SM_SHORTFALL_STRIPPED] = { "stripped-binary", "their binaries are stripped",
-				    "install their debug symbols, give a folder that has them with --symdir, or set DEBUGINFOD_URLS" },
-	[SM_SHORTFALL_NO_JIT_MAP] = { "no-jit-map", "there is no list of JIT code",
-				      "have the runtime write one, as `node --perf-basic-prof` does" },
+	[SM_UNNAMED_NONE] = { "unnamed-code", "no usable symbols cover them",
+			      "give the very files that ran, with --symdir DIR or --symfs DIR" },
+	[SM_UNNAMED_MISSING] = { "missing-binary", "their binaries were not found",
+				 "say where the recorded machine's files are, with --symfs DIR or --symdir DIR" },
+	[SM_UNNAMED_STRIPPED] = { "stripped-binary", "their binaries are stripped",
+				  "install their debug symbols, give a folder that has them with --symdir, or set DEBUGINFOD_URLS" },
+	[SM_UNNAMED_NO_JIT_MAP] = { "no-jit-map", "there is no list of JIT code",
+				    "have the runtime write one, as `node --perf-basic-prof` does" },
 	[UNNAMED_KERNEL] = { "no-kernel-symbols", "the kernel's symbols were not found",
 			     "give them with --kallsyms FILE or --vmlinux FILE" },
 };
@@ -189,7 +189,7 @@ static struct sm_error *examine_files(struct sm_diagnosis *self, const struct sm
 		for (size_t id = 1; id < profile->files.count; id++) {
 			const struct sm_file *file = &profile->files.items[id];
 			blame[id] = (sm_kind_is_kernel(file->key.kind) ? UNNAMED_KERNEL
-								       : file->shortfall) == kind
+								       : file->why_unnamed) == kind
 					    ? self->files.items[id].unnamed
 					    : 0;
 		}

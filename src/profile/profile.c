@@ -80,7 +80,7 @@ void sm_profile_free(struct sm_profile *profile)
 	sm_strings_free(&profile->variants);
 	sm_vec_free(&profile->warnings);
 	sm_table_free(&profile->threads);
-	sm_vec_free(&profile->moments);
+	sm_vec_free(&profile->timed_samples);
 	sm_vec_free(&profile->allocations);
 	free(profile);
 }

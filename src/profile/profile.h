@@ -66,7 +66,7 @@ struct sm_thread {
 #define SM_NO_CPU UINT32_MAX
 
 /* One recorded sample of one measure. What a sample's values have beyond these has no time. */
-struct sm_moment {
+struct sm_timed_sample {
 	int64_t time;
 	uint64_t weight;
 	uint32_t sample, cpu;
@@ -134,7 +134,7 @@ struct sm_profile {
 	SM_VEC(struct sm_part) parts;
 
 	SM_TABLE(struct sm_thread) threads; /* like the next two, only for a time line */
-	SM_VEC(struct sm_moment) moments;
+	SM_VEC(struct sm_timed_sample) timed_samples;
 	SM_VEC(struct sm_allocation) allocations;
 
 	uint32_t main_mapping;
@@ -299,10 +299,10 @@ static inline struct sm_error *sm_profile_count(struct sm_profile *profile, uint
 	return sm_column_add(&profile->columns.items[columns->weight_column], sample, weight);
 }
 
-static inline struct sm_error *sm_profile_count_moment(struct sm_profile *profile, uint32_t sample,
-						       struct sm_moment moment)
+static inline struct sm_error *sm_profile_count_timed(struct sm_profile *profile, uint32_t sample,
+						      struct sm_timed_sample timed)
 {
-	moment.sample = sample;
-	SM_TRY_ALLOC(!moment.is_kept || sm_vec_push(&profile->moments, moment));
-	return sm_profile_count(profile, sample, moment.measure, 1, moment.weight);
+	timed.sample = sample;
+	SM_TRY_ALLOC(!timed.is_kept || sm_vec_push(&profile->timed_samples, timed));
+	return sm_profile_count(profile, sample, timed.measure, 1, timed.weight);
 }

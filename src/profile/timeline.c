@@ -2,7 +2,7 @@
 
 static int compare_entries(const void *left, const void *right)
 {
-	const struct sm_moment *a = left, *b = right;
+	const struct sm_timed_sample *a = left, *b = right;
 	if (a->time != b->time)
 		return SM_COMPARE(a->time, b->time);
 	return a->measure != b->measure ? SM_COMPARE(a->measure, b->measure)
@@ -22,10 +22,10 @@ static struct sm_error *add_timeless(const struct sm_profile *profile, uint16_t 
 	if (!rows)
 		return NULL;
 	SM_TRY_ALLOC(timed);
-	sm_for_each(moment, &profile->moments) {
-		if (moment->measure == id && moment->sample < rows) {
-			timed[moment->sample].count++;
-			timed[moment->sample].weight += moment->weight;
+	sm_for_each(sample, &profile->timed_samples) {
+		if (sample->measure == id && sample->sample < rows) {
+			timed[sample->sample].count++;
+			timed[sample->sample].weight += sample->weight;
 		}
 	}
 	bool counts_samples = sm_measure_counts_samples(profile, measure);
@@ -42,8 +42,8 @@ static struct sm_error *add_timeless(const struct sm_profile *profile, uint16_t 
 
 struct sm_error *sm_list_entries(const struct sm_profile *profile, struct sm_entries *ret)
 {
-	sm_for_each(moment, &profile->moments)
-		SM_TRY_ALLOC(sm_vec_push(ret, (struct sm_entry){ *moment, 1 }));
+	sm_for_each(sample, &profile->timed_samples)
+		SM_TRY_ALLOC(sm_vec_push(ret, (struct sm_entry){ *sample, 1 }));
 	sm_vec_sort(ret, compare_entries);
 	for (size_t id = 0; id < profile->measures.count; id++)
 		SM_TRY(add_timeless(profile, (uint16_t)id, ret));

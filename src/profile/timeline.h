@@ -5,7 +5,7 @@
 
 /* A recorded sample, or all of a row's that have no time: lost ones, or a finished profile's. */
 struct sm_entry {
-	struct sm_moment moment; /* `is_kept` if it has a time */
+	struct sm_timed_sample timed; /* `is_kept` if it has a time */
 	uint64_t count;
 };
 

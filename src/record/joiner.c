@@ -109,16 +109,16 @@ static struct sm_error *hold_if_deferred(struct sm_joiner *joiner, const struct 
 	return NULL;
 }
 
-struct sm_error *sm_joiner_next(struct sm_joiner *joiner, struct sm_stream *stream,
+struct sm_error *sm_joiner_next(struct sm_joiner *joiner, struct sm_record_reader *reader,
 				struct sm_source **home, struct sm_record *ret)
 {
-	const struct sm_events *events = &stream->recording.events;
+	const struct sm_events *events = &reader->recording.events;
 	for (bool held = true; held;) {
 		*home = NULL;
 		SM_TRY(next_due(joiner, events, ret));
 		if (ret->data || joiner->has_ended)
 			return NULL;
-		SM_TRY(stream->next(stream, home, ret));
+		SM_TRY(reader->next(reader, home, ret));
 		held = !ret->data || ret->type == SM_RECORD_CALLCHAIN_DEFERRED;
 		if (!ret->data) {
 			joiner->has_ended = true;
@@ -136,7 +136,7 @@ struct sm_error *sm_joiner_next(struct sm_joiner *joiner, struct sm_stream *stre
 					!place->chain_is_here ||
 						place->round + ROUNDS_KEPT > joiner->round ||
 						free_place(place));
-		stream->recording.rounds_are_void |= held;
+		reader->recording.rounds_are_void |= held;
 	}
 	return NULL;
 }

@@ -1,6 +1,6 @@
 /*
  * Puts deferred call chains into the samples that wait for them, for readers that need each sample
- * whole. A sample is held back until its chain comes, so the stream's rounds no longer hold.
+ * whole. A sample is held back until its chain comes, so the reader's rounds no longer hold.
  */
 #pragma once
 
@@ -31,6 +31,6 @@ struct sm_joiner {
 
 void sm_joiner_free(struct sm_joiner *joiner);
 
-/* In place of the stream's `next`. A sample whose chain never comes is marked as truncated. */
-struct sm_error *sm_joiner_next(struct sm_joiner *joiner, struct sm_stream *stream,
+/* In place of the reader's `next`. A sample whose chain never comes is marked as truncated. */
+struct sm_error *sm_joiner_next(struct sm_joiner *joiner, struct sm_record_reader *reader,
 				struct sm_source **home, struct sm_record *ret);

@@ -62,7 +62,7 @@ static struct sm_error *queue_run(struct sm_ordered *ordered, struct sm_run run)
 
 static struct sm_error *queue_runs(struct sm_ordered *ordered, struct sm_loaded_block *loaded)
 {
-	const struct sm_events *events = &ordered->scanner->stream->recording.events;
+	const struct sm_events *events = &ordered->scanner->reader->recording.events;
 	struct sm_block_reader reader;
 	SM_TRY(sm_block_open(&loaded->block, &loaded->buffer, &reader));
 	loaded->bytes = reader.bytes;
@@ -95,7 +95,7 @@ static struct sm_error *load_earliest(struct sm_ordered *ordered)
 static struct sm_error *take_earliest(struct sm_ordered *ordered, struct sm_instant *when,
 				      struct sm_record *ret)
 {
-	const struct sm_events *events = &ordered->scanner->stream->recording.events;
+	const struct sm_events *events = &ordered->scanner->reader->recording.events;
 	struct sm_run run = sm_heap_pop(&ordered->runs, run_before);
 	struct sm_block_reader reader = { &run.block->block, run.block->bytes, run.position,
 					  run.when.ordinal };
@@ -107,7 +107,7 @@ static struct sm_error *take_earliest(struct sm_ordered *ordered, struct sm_inst
 		return NULL;
 	struct sm_record next;
 	SM_TRY(sm_block_next(&reader, events, &run.when, &next));
-	/* A stream that describes another event can change how times are read. */
+	/* A reader that describes another event can change how times are read. */
 	run.when.time = SM_MAX(run.when.time, when->time);
 	return queue_run(ordered, run);
 }

@@ -1,4 +1,4 @@
-/* Every record of a stream in time order, with only the blocks that overlap in time in memory. */
+/* Every record of a reader in time order, with only the blocks that overlap in time in memory. */
 #pragma once
 
 #include "record/scanner.h"

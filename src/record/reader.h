@@ -4,7 +4,7 @@
 #include "base/source.h"
 #include "record/recording.h"
 
-struct sm_stream {
+struct sm_record_reader {
 	struct sm_recording recording;
 
 	/*
@@ -12,15 +12,15 @@ struct sm_stream {
 	 * `home` is the seekable source that holds those very bytes at the record's offset, or
 	 * NULL.
 	 */
-	struct sm_error *(*next)(struct sm_stream *stream, struct sm_source **home,
+	struct sm_error *(*next)(struct sm_record_reader *reader, struct sm_source **home,
 				 struct sm_record *ret);
 	/* In bytes; `total` is 0 if unknown. */
-	void (*progress)(const struct sm_stream *stream, uint64_t *done, uint64_t *total);
-	void (*close)(struct sm_stream *stream);
+	void (*progress)(const struct sm_record_reader *reader, uint64_t *done, uint64_t *total);
+	void (*close)(struct sm_record_reader *reader);
 };
 
-static inline void sm_stream_close_at(struct sm_stream **stream)
+static inline void sm_record_reader_close_at(struct sm_record_reader **reader)
 {
-	if (*stream)
-		(*stream)->close(*stream);
+	if (*reader)
+		(*reader)->close(*reader);
 }

@@ -16,7 +16,7 @@ struct sm_record {
 	uint64_t offset;
 };
 
-/* A moment in a recording. Records of equal time keep their order in the file. */
+/* A point in a recording. Records of equal time keep their order in the file. */
 struct sm_instant {
 	uint64_t time, ordinal;
 };

@@ -12,10 +12,11 @@ enum {
 /* A record can miss its round by a little, when its CPU is interrupted while writing it. */
 #define ROUND_SLACK_NS UINT64_C(100000000)
 
-struct sm_scanner sm_scanner_new(struct sm_stream *stream, const struct sm_callbacks *callbacks)
+struct sm_scanner sm_scanner_new(struct sm_record_reader *reader,
+				 const struct sm_callbacks *callbacks)
 {
 	return (struct sm_scanner){
-		.stream = stream,
+		.reader = reader,
 		.callbacks = callbacks,
 		.first_sample_time = UINT64_MAX,
 	};
@@ -143,7 +144,7 @@ static struct sm_error *add_to_block(struct sm_scanner *scanner, const struct sm
 
 static struct sm_error *note_user_record(struct sm_scanner *scanner, const struct sm_record *record)
 {
-	struct sm_recording *recording = &scanner->stream->recording;
+	struct sm_recording *recording = &scanner->reader->recording;
 	struct sm_cursor body = sm_record_body(record);
 
 	if (record->type == SM_RECORD_AUXTRACE)
@@ -164,7 +165,7 @@ static struct sm_error *scan_record(struct sm_scanner *scanner, const struct sm_
 		return note_user_record(scanner, record);
 	SM_TRY(add_to_block(scanner, record, home));
 	struct sm_block *block = &scanner->open;
-	const struct sm_events *events = &scanner->stream->recording.events;
+	const struct sm_events *events = &scanner->reader->recording.events;
 	uint64_t time = sm_record_time(events, record);
 	struct sm_instant when = { SM_MAX(time, block->floor), scanner->ordinal++ };
 	block->min_time = SM_MIN(block->min_time, when.time);
@@ -186,12 +187,12 @@ static struct sm_error *scan_record(struct sm_scanner *scanner, const struct sm_
 
 struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 {
-	struct sm_stream *stream = scanner->stream;
+	struct sm_record_reader *reader = scanner->reader;
 	for (size_t scanned = 0; scanned < STEP_SIZE && !scanner->done;) {
 		struct sm_record record;
 		struct sm_source *home;
-		SM_TRY(scanner->joiner ? sm_joiner_next(scanner->joiner, stream, &home, &record)
-				       : stream->next(stream, &home, &record));
+		SM_TRY(scanner->joiner ? sm_joiner_next(scanner->joiner, reader, &home, &record)
+				       : reader->next(reader, &home, &record));
 		if (!record.data) {
 			scanner->done = true;
 			SM_TRY(close_block(scanner));
@@ -200,12 +201,12 @@ struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 		SM_TRY(scan_record(scanner, &record, home));
 		scanned += record.size;
 	}
-	return sm_scanner_report(scanner);
+	return sm_scanner_progress(scanner);
 }
 
-struct sm_error *sm_scanner_report(const struct sm_scanner *scanner)
+struct sm_error *sm_scanner_progress(const struct sm_scanner *scanner)
 {
 	uint64_t done, total;
-	scanner->stream->progress(scanner->stream, &done, &total);
+	scanner->reader->progress(scanner->reader, &done, &total);
 	return sm_progress(scanner->callbacks, SM_STAGE_READING, done, total);
 }

@@ -1,5 +1,5 @@
 /*
- * The one sequential pass over a stream. It cuts the records into blocks, and works out up to
+ * The one sequential pass over a reader. It cuts the records into blocks, and works out up to
  * which time it has seen all of them.
  *
  * perf empties each CPU's buffer in turn, and ends each such round with FINISHED_ROUND. After one,
@@ -23,7 +23,7 @@ struct sm_changes {
 };
 
 struct sm_scanner {
-	struct sm_stream *stream;
+	struct sm_record_reader *reader;
 	const struct sm_callbacks *callbacks;
 	struct sm_joiner *joiner; /* optional; to be set before the first step */
 
@@ -45,7 +45,8 @@ struct sm_scanner {
 };
 
 /* A caller that meets the changes in the blocks can turn the heap off at any time. */
-struct sm_scanner sm_scanner_new(struct sm_stream *stream, const struct sm_callbacks *callbacks);
+struct sm_scanner sm_scanner_new(struct sm_record_reader *reader,
+				 const struct sm_callbacks *callbacks);
 void sm_scanner_drop_changes(struct sm_scanner *scanner);
 void sm_scanner_free(struct sm_scanner *scanner);
 
@@ -53,7 +54,7 @@ void sm_scanner_free(struct sm_scanner *scanner);
 struct sm_error *sm_scanner_step(struct sm_scanner *scanner);
 
 /* Reports progress alone, which gives the caller a chance to cancel. */
-struct sm_error *sm_scanner_report(const struct sm_scanner *scanner);
+struct sm_error *sm_scanner_progress(const struct sm_scanner *scanner);
 
 /* Whether every record that can come before one of `time` has been scanned. */
 static inline bool sm_scanner_has_seen(const struct sm_scanner *scanner, uint64_t time)

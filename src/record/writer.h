@@ -1,4 +1,4 @@
-/* What an output format for recordings provides: the counterpart of stream.h. */
+/* What an output format for recordings provides: the counterpart of record/reader.h. */
 #pragma once
 
 #include "base/sink.h"

@@ -112,12 +112,12 @@ static struct sm_error *name_from_source(const struct symbolizer *self, struct s
 	}
 }
 
-static struct sm_error *name_batch(void *context, struct sm_task task)
+static struct sm_error *name_batch(void *context, struct sm_work work)
 {
 	struct symbolizer *self = context;
-	struct sm_names *batch = &self->batches.items[task.index];
-	if (task.worker == 0)
-		SM_TRY(sm_progress(self->opts->callbacks, SM_STAGE_NAMING, task.index,
+	struct sm_names *batch = &self->batches.items[work.index];
+	if (work.worker == 0)
+		SM_TRY(sm_progress(self->opts->callbacks, SM_STAGE_NAMING, work.index,
 				   self->batches.count));
 	SM_TRY(name_from_source(self, batch));
 	return sm_name_from_recording(self->recorded, batch);
@@ -163,9 +163,8 @@ struct sm_error *sm_symbolize(struct sm_profile *profile, struct sm_binaries *bi
 								    .run = name_batch }));
 		sm_for_each(batch, &self.batches)
 			SM_TRY(sm_names_commit(batch, profile));
-		SM_TRY(sm_debuginfod_report(binaries->search->debuginfod, opts->callbacks));
-		SM_TRY(sm_report_shortfalls(self.batches.items, self.batches.count,
-					    opts->callbacks));
+		SM_TRY(sm_debuginfod_warn(binaries->search->debuginfod, opts->callbacks));
+		SM_TRY(sm_warn_of_unnamed(self.batches.items, self.batches.count, opts->callbacks));
 	}
 	sm_for_each(id, &self.sorted)
 		if (!profile->locations.items[*id].line_count)

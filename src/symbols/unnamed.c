@@ -8,13 +8,13 @@ enum { MOST_WARNINGS = 10, MOST_EXAMPLES = 3 };
 
 static const struct {
 	const char *problem, *cure;
-} wording[SM_SHORTFALL_COUNT] = {
-	[SM_SHORTFALL_MISSING] = { "not found",
-				   "--symfs DIR says where the recorded machine's files are, and --symdir DIR finds them by build id" },
-	[SM_SHORTFALL_STRIPPED] = { "stripped",
-				    "install their debug symbols, give a folder that has them with --symdir, or set DEBUGINFOD_URLS" },
-	[SM_SHORTFALL_NO_JIT_MAP] = { "no list of JIT code",
-				      "have the runtime write one, as `node --perf-basic-prof` does" },
+} wording[SM_UNNAMED_COUNT] = {
+	[SM_UNNAMED_MISSING] = { "not found",
+				 "--symfs DIR says where the recorded machine's files are, and --symdir DIR finds them by build id" },
+	[SM_UNNAMED_STRIPPED] = { "stripped",
+				  "install their debug symbols, give a folder that has them with --symdir, or set DEBUGINFOD_URLS" },
+	[SM_UNNAMED_NO_JIT_MAP] = { "no list of JIT code",
+				    "have the runtime write one, as `node --perf-basic-prof` does" },
 };
 
 static char *describe(const struct sm_names *batch)
@@ -42,12 +42,13 @@ static int worst_first(const void *left, const void *right)
 	return unnamed(a) != unnamed(b) ? SM_COMPARE(unnamed(b), unnamed(a)) : SM_COMPARE(a, b);
 }
 
-static struct sm_error *report_kind(const struct sm_names *batches, size_t count,
-				    enum sm_shortfall kind, const struct sm_callbacks *callbacks)
+static struct sm_error *warn_of_kind(const struct sm_names *batches, size_t count,
+				     enum sm_unnamed_reason kind,
+				     const struct sm_callbacks *callbacks)
 {
 	SM_AUTO_VEC SM_VEC(const struct sm_names *) affected = { 0 };
 	for (size_t i = 0; i < count; i++)
-		if (batches[i].shortfall == kind)
+		if (batches[i].why_unnamed == kind)
 			SM_TRY_ALLOC(sm_vec_push(&affected, &batches[i]));
 	if (!affected.count)
 		return NULL;
@@ -65,8 +66,8 @@ static struct sm_error *report_kind(const struct sm_names *batches, size_t count
 		       (int)list.count, list.items, wording[kind].cure);
 }
 
-struct sm_error *sm_report_shortfalls(const struct sm_names *batches, size_t count,
-				      const struct sm_callbacks *callbacks)
+struct sm_error *sm_warn_of_unnamed(const struct sm_names *batches, size_t count,
+				    const struct sm_callbacks *callbacks)
 {
 	size_t warnings = 0;
 	for (size_t i = 0; i < count; i++)
@@ -75,7 +76,7 @@ struct sm_error *sm_report_shortfalls(const struct sm_names *batches, size_t cou
 	if (warnings > MOST_WARNINGS)
 		SM_TRY(sm_warn(callbacks, "%zu more files could not be used for such reasons",
 			       warnings - MOST_WARNINGS));
-	for (enum sm_shortfall kind = SM_SHORTFALL_NONE + 1; kind < SM_SHORTFALL_COUNT; kind++)
-		SM_TRY(report_kind(batches, count, kind, callbacks));
+	for (enum sm_unnamed_reason kind = SM_UNNAMED_NONE + 1; kind < SM_UNNAMED_COUNT; kind++)
+		SM_TRY(warn_of_kind(batches, count, kind, callbacks));
 	return NULL;
 }

@@ -12,9 +12,9 @@ struct sm_cached_site {
 	struct sm_site site;
 };
 
-/* `modules` is to be set; the rest start as zeros. */
+/* `tables` is to be set; the rest start as zeros. */
 struct sm_site_cache {
-	const struct sm_modules *modules;
+	const struct sm_unwind_tables *tables;
 	uint32_t generation;
 	struct sm_error *error; /* the first failure, for the owner to take */
 	struct sm_cached_site slots[1 << SM_SITE_CACHE_BITS];

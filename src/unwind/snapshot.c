@@ -52,20 +52,20 @@ static void fill(enum sm_family family, const struct sm_perf_sample *sample,
 }
 
 /* Whether what the snapshot takes for the program counter lies in a binary of its machine. */
-static struct sm_error *is_plausible(const struct sm_modules *modules,
+static struct sm_error *is_plausible(const struct sm_unwind_tables *tables,
 				     const struct sm_snapshot *snapshot, bool *ret)
 {
 	uint64_t pc = snapshot->state.registers.values[snapshot->arch->pc];
 	const struct sm_extent *extent = sm_space_find(snapshot->space, pc);
-	struct sm_module *module = extent ? sm_module_of(modules, extent->mapping) : NULL;
+	struct sm_unwind_table *table = extent ? sm_unwind_table_of(tables, extent->mapping) : NULL;
 	uint16_t machine = EM_NONE;
-	if (module)
-		SM_TRY(sm_module_machine(module, &machine));
+	if (table)
+		SM_TRY(sm_unwind_table_machine(table, &machine));
 	*ret = machine == snapshot->arch->machine;
 	return NULL;
 }
 
-struct sm_error *sm_snapshot_of(const struct sm_modules *modules, enum sm_family family,
+struct sm_error *sm_snapshot_of(const struct sm_unwind_tables *tables, enum sm_family family,
 				const struct sm_perf_sample *sample, struct sm_space space,
 				struct sm_snapshot *ret)
 {
@@ -79,7 +79,7 @@ struct sm_error *sm_snapshot_of(const struct sm_modules *modules, enum sm_family
 	for (family = SM_FAMILY_X86; family < SM_FAMILY_OTHER; family++) {
 		bool plausible;
 		fill(family, sample, ret);
-		SM_TRY(is_plausible(modules, ret, &plausible));
+		SM_TRY(is_plausible(tables, ret, &plausible));
 		if (plausible)
 			return NULL;
 	}

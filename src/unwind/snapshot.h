@@ -19,6 +19,6 @@ enum sm_family sm_family_named(const char *name);
  * For a sample with user registers. The snapshot points into it, and may lack any register. Its
  * `arch` is NULL for a processor that we do not know.
  */
-struct sm_error *sm_snapshot_of(const struct sm_modules *modules, enum sm_family family,
+struct sm_error *sm_snapshot_of(const struct sm_unwind_tables *tables, enum sm_family family,
 				const struct sm_perf_sample *sample, struct sm_space space,
 				struct sm_snapshot *ret);

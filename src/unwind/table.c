@@ -9,24 +9,25 @@ enum {
 	LONGEST_FRAMELESS = 1024,
 };
 
-struct sm_module *sm_module_new(struct sm_binary *binary, const struct sm_search *search)
+struct sm_unwind_table *sm_unwind_table_new(struct sm_binary *binary,
+					    const struct sm_search *search)
 {
-	struct sm_module *module = malloc(sizeof(*module));
-	if (module)
-		*module = (struct sm_module){ binary, search, .lock = SM_BRIEF_LOCK };
-	return module;
+	struct sm_unwind_table *table = malloc(sizeof(*table));
+	if (table)
+		*table = (struct sm_unwind_table){ binary, search, .lock = SM_BRIEF_LOCK };
+	return table;
 }
 
-void sm_module_free(struct sm_module *module)
+void sm_unwind_table_free(struct sm_unwind_table *table)
 {
-	if (!module)
+	if (!table)
 		return;
-	sm_cfi_close(&module->eh_frame);
-	sm_cfi_close(&module->debug_frames[0]);
-	sm_cfi_close(&module->debug_frames[1]);
-	sm_strings_free(&module->rules);
-	sm_table_free(&module->sites);
-	free(module);
+	sm_cfi_close(&table->eh_frame);
+	sm_cfi_close(&table->debug_frames[0]);
+	sm_cfi_close(&table->debug_frames[1]);
+	sm_strings_free(&table->rules);
+	sm_table_free(&table->sites);
+	free(table);
 }
 
 static struct sm_range section_range(const struct sm_elf *file, const char *name)
@@ -38,44 +39,44 @@ static struct sm_range section_range(const struct sm_elf *file, const char *name
 }
 
 /* `ret` is the file that says where things lie, or NULL. */
-static struct sm_error *open_binary(struct sm_module *module, const struct sm_elf **ret)
+static struct sm_error *open_binary(struct sm_unwind_table *table, const struct sm_elf **ret)
 {
 	static const char *const stubs[] = { ".plt", ".plt.got", ".plt.sec", ".iplt" };
-	struct sm_binary *binary = module->binary;
-	if (!module->places_searched) {
-		module->places_searched = binary->places.count;
-		SM_TRY(sm_binary_find(binary, module->search));
+	struct sm_binary *binary = table->binary;
+	if (!table->places_searched) {
+		table->places_searched = binary->places.count;
+		SM_TRY(sm_binary_find(binary, table->search));
 		for (size_t i = 0; i < SM_COUNT_OF(stubs); i++)
-			module->stubs[i] = section_range(binary->code, stubs[i]);
-		module->init = section_range(binary->code, ".init").start;
-		module->fini = section_range(binary->code, ".fini").start;
-		sm_cfi_open_eh_frame(&module->eh_frame, binary->code);
+			table->stubs[i] = section_range(binary->code, stubs[i]);
+		table->init = section_range(binary->code, ".init").start;
+		table->fini = section_range(binary->code, ".fini").start;
+		sm_cfi_open_eh_frame(&table->eh_frame, binary->code);
 	}
 	*ret = binary->code ? binary->code : binary->debug;
 	return NULL;
 }
 
-static bool is_stub(const struct sm_module *module, uint64_t address)
+static bool is_stub(const struct sm_unwind_table *table, uint64_t address)
 {
-	for (size_t i = 0; i < SM_COUNT_OF(module->stubs); i++)
-		if (address - module->stubs[i].start < module->stubs[i].size)
+	for (size_t i = 0; i < SM_COUNT_OF(table->stubs); i++)
+		if (address - table->stubs[i].start < table->stubs[i].size)
 			return true;
 	return false;
 }
 
 /* Sets the site's rule and kind, if there is call frame information for the address. */
-static struct sm_error *consult_cfi(struct sm_module *module, const struct sm_arch *arch,
+static struct sm_error *consult_cfi(struct sm_unwind_table *table, const struct sm_arch *arch,
 				    uint64_t address, struct sm_site *site)
 {
-	const struct sm_binary *binary = module->binary;
+	const struct sm_binary *binary = table->binary;
 	const struct sm_elf *files[] = { binary->code,
 					 binary->debug == binary->code ? NULL : binary->debug };
-	struct sm_cfi *cfi = &module->eh_frame;
-	SM_TRY(sm_cfi_rule(cfi, arch, address, &module->rules, &site->rule));
+	struct sm_cfi *cfi = &table->eh_frame;
+	SM_TRY(sm_cfi_rule(cfi, arch, address, &table->rules, &site->rule));
 	for (size_t i = 0; !site->rule && i < SM_COUNT_OF(files); i++) {
-		cfi = &module->debug_frames[i];
+		cfi = &table->debug_frames[i];
 		SM_TRY(sm_cfi_open_debug_frame(cfi, files[i]));
-		SM_TRY(sm_cfi_rule(cfi, arch, address, &module->rules, &site->rule));
+		SM_TRY(sm_cfi_rule(cfi, arch, address, &table->rules, &site->rule));
 	}
 	if (site->rule)
 		site->kind = site->rule->is_root ? SM_SITE_ROOT
@@ -85,14 +86,14 @@ static struct sm_error *consult_cfi(struct sm_module *module, const struct sm_ar
 }
 
 /* The dynamic linker's _start has no rule to say that it is the root, nor has any on ARM. */
-static struct sm_error *is_entry_code(struct sm_module *module, const struct sm_arch *arch,
+static struct sm_error *is_entry_code(struct sm_unwind_table *table, const struct sm_arch *arch,
 				      uint64_t address, bool *ret)
 {
-	uint64_t entry = module->binary->code->header.e_entry & ~(uint64_t)arch->has_thumb_bit;
+	uint64_t entry = table->binary->code->header.e_entry & ~(uint64_t)arch->has_thumb_bit;
 	struct sm_site at_entry = { 0 };
 	*ret = entry && address - entry < ENTRY_CODE_SIZE;
 	if (*ret)
-		SM_TRY(consult_cfi(module, arch, entry, &at_entry));
+		SM_TRY(consult_cfi(table, arch, entry, &at_entry));
 	*ret &= !at_entry.rule;
 	return NULL;
 }
@@ -106,78 +107,78 @@ static uint16_t measure_frameless(const struct sm_arch *arch, const struct sm_co
 	return reach;
 }
 
-static struct sm_error *adopt(struct sm_module *module, enum sm_site_kind kind,
+static struct sm_error *adopt(struct sm_unwind_table *table, enum sm_site_kind kind,
 			      struct sm_rule_draft *draft, struct sm_site *site)
 {
 	site->kind = kind;
-	return sm_rule_intern(&module->rules, draft, &site->rule);
+	return sm_rule_intern(&table->rules, draft, &site->rule);
 }
 
 /* For code that has no call frame information. `inside` is in the current instruction. */
-static struct sm_error *consult_code(struct sm_module *module, const struct sm_arch *arch,
+static struct sm_error *consult_code(struct sm_unwind_table *table, const struct sm_arch *arch,
 				     const struct sm_code *code, uint64_t inside,
 				     struct sm_site *site)
 {
 	bool interrupted = inside == code->address, is_entry;
 	struct sm_rule_draft from_tables, at_edge;
-	bool in_tables = sm_rule_draft_from_exidx(module->binary->code, inside, &from_tables);
-	SM_TRY(is_entry_code(module, arch, inside, &is_entry));
+	bool in_tables = sm_rule_draft_from_exidx(table->binary->code, inside, &from_tables);
+	SM_TRY(is_entry_code(table, arch, inside, &is_entry));
 	if (is_entry && !in_tables) {
 		site->kind = SM_SITE_ROOT;
 		return NULL;
 	}
 	sm_rule_draft_entry(arch, &at_edge);
-	if (interrupted && (inside == module->init || inside == module->fini ||
+	if (interrupted && (inside == table->init || inside == table->fini ||
 			    arch->adjust_for_edge(code, &at_edge)))
-		return adopt(module, SM_SITE_LIKELY, &at_edge, site);
+		return adopt(table, SM_SITE_LIKELY, &at_edge, site);
 	if (in_tables)
-		return adopt(module, SM_SITE_LIKELY, &from_tables, site);
+		return adopt(table, SM_SITE_LIKELY, &from_tables, site);
 	if (interrupted && arch->fp != SM_NO_REGISTER)
 		site->frameless_reach = measure_frameless(arch, code);
 	return NULL;
 }
 
-static struct sm_error *describe(struct sm_module *module, const struct sm_arch *arch,
+static struct sm_error *describe(struct sm_unwind_table *table, const struct sm_arch *arch,
 				 struct sm_site_key key, struct sm_site *site)
 {
 	bool thumb = arch->has_thumb_bit && key.address & 1;
-	struct sm_code code = sm_code_at(module->binary->code, key.address - thumb);
+	struct sm_code code = sm_code_at(table->binary->code, key.address - thumb);
 	struct sm_rule_draft draft;
 
 	/* These come first: no call precedes them, so the byte before is another function's. */
 	if (sm_rule_draft_signal(arch, &code, key.interrupted, &draft))
-		return adopt(module, SM_SITE_EXACT, &draft, site);
+		return adopt(table, SM_SITE_EXACT, &draft, site);
 	if (!key.interrupted && arch->ends_thread && arch->ends_thread(&code)) {
 		site->kind = SM_SITE_ROOT;
 		return NULL;
 	}
 	/* Most linkers write no rules for their stubs. */
-	if (key.interrupted && is_stub(module, code.address)) {
+	if (key.interrupted && is_stub(table, code.address)) {
 		sm_rule_draft_entry(arch, &draft);
 		if (arch->adjust_for_stub)
 			arch->adjust_for_stub(&code, &draft);
-		return adopt(module, SM_SITE_STUB, &draft, site);
+		return adopt(table, SM_SITE_STUB, &draft, site);
 	}
 
 	uint64_t inside = code.address - !key.interrupted;
-	SM_TRY(consult_cfi(module, arch, inside, site));
+	SM_TRY(consult_cfi(table, arch, inside, site));
 	if (!code.at) {
 		site->kind = site->rule ? site->kind : SM_SITE_MISSING;
 		return NULL;
 	}
 	if (!site->rule)
-		SM_TRY(consult_code(module, arch, &code, inside, site));
+		SM_TRY(consult_code(table, arch, &code, inside, site));
 	if (!key.interrupted && !(site->rule && site->rule->is_signal))
 		site->is_no_return_address = !arch->follows_call(&code, thumb, &site->callee);
 	return NULL;
 }
 
-static struct sm_error *find_site(struct sm_module *module, const struct sm_arch *arch,
+static struct sm_error *find_site(struct sm_unwind_table *table, const struct sm_arch *arch,
 				  const struct sm_mapping_key *mapping, uint64_t position,
 				  bool interrupted, struct sm_site *ret)
 {
 	const struct sm_elf *layout;
-	SM_TRY(open_binary(module, &layout));
+	SM_TRY(open_binary(table, &layout));
 	if (!layout || layout->header.e_machine != arch->machine) {
 		ret->kind = SM_SITE_MISSING;
 		return NULL;
@@ -191,32 +192,32 @@ static struct sm_error *find_site(struct sm_module *module, const struct sm_arch
 	}
 	key.address += back;
 
-	size_t count = module->sites.count;
-	struct sm_known_site *known = sm_table_put(&module->sites, &key);
+	size_t count = table->sites.count;
+	struct sm_known_site *known = sm_table_put(&table->sites, &key);
 	SM_TRY_ALLOC(known);
-	if (module->sites.count > count)
-		SM_TRY(describe(module, arch, key, &known->site));
+	if (table->sites.count > count)
+		SM_TRY(describe(table, arch, key, &known->site));
 	*ret = known->site;
 	return NULL;
 }
 
-struct sm_error *sm_module_site(struct sm_module *module, const struct sm_arch *arch,
-				const struct sm_mapping_key *mapping, uint64_t position,
-				bool interrupted, struct sm_site *ret)
+struct sm_error *sm_unwind_table_site(struct sm_unwind_table *table, const struct sm_arch *arch,
+				      const struct sm_mapping_key *mapping, uint64_t position,
+				      bool interrupted, struct sm_site *ret)
 {
 	*ret = (struct sm_site){ 0 };
-	pthread_mutex_lock(&module->lock);
-	struct sm_error *err = find_site(module, arch, mapping, position, interrupted, ret);
-	pthread_mutex_unlock(&module->lock);
+	pthread_mutex_lock(&table->lock);
+	struct sm_error *err = find_site(table, arch, mapping, position, interrupted, ret);
+	pthread_mutex_unlock(&table->lock);
 	return err;
 }
 
-struct sm_error *sm_module_machine(struct sm_module *module, uint16_t *ret)
+struct sm_error *sm_unwind_table_machine(struct sm_unwind_table *table, uint16_t *ret)
 {
 	const struct sm_elf *layout = NULL;
-	pthread_mutex_lock(&module->lock);
-	struct sm_error *err = open_binary(module, &layout);
+	pthread_mutex_lock(&table->lock);
+	struct sm_error *err = open_binary(table, &layout);
 	*ret = layout ? layout->header.e_machine : EM_NONE;
-	pthread_mutex_unlock(&module->lock);
+	pthread_mutex_unlock(&table->lock);
 	return err;
 }

@@ -35,7 +35,7 @@ struct sm_range {
 	uint64_t start, size;
 };
 
-struct sm_module {
+struct sm_unwind_table {
 	struct sm_binary *binary;
 	const struct sm_search *search;
 	pthread_mutex_t lock; /* guards the binary, the handles of libelf and libdw, and the rest */
@@ -48,15 +48,16 @@ struct sm_module {
 };
 
 /* Opens nothing yet. NULL without memory. */
-struct sm_module *sm_module_new(struct sm_binary *binary, const struct sm_search *search);
+struct sm_unwind_table *sm_unwind_table_new(struct sm_binary *binary,
+					    const struct sm_search *search);
 
 /* Accepts NULL. The binary stays open. */
-void sm_module_free(struct sm_module *module);
+void sm_unwind_table_free(struct sm_unwind_table *table);
 
-/* Any thread may ask. A site's rule never changes, and lasts as long as the module. */
-struct sm_error *sm_module_site(struct sm_module *module, const struct sm_arch *arch,
-				const struct sm_mapping_key *mapping, uint64_t position,
-				bool interrupted, struct sm_site *ret);
+/* Any thread may ask. A site's rule never changes, and lasts as long as the table. */
+struct sm_error *sm_unwind_table_site(struct sm_unwind_table *table, const struct sm_arch *arch,
+				      const struct sm_mapping_key *mapping, uint64_t position,
+				      bool interrupted, struct sm_site *ret);
 
 /* Its ELF machine, or EM_NONE if it is missing. Any thread may ask. */
-struct sm_error *sm_module_machine(struct sm_module *module, uint16_t *ret);
+struct sm_error *sm_unwind_table_machine(struct sm_unwind_table *table, uint16_t *ret);

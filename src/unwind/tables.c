@@ -1,61 +1,61 @@
 #include "unwind/tables.h"
 
-static bool is_borrowed(const struct sm_modules *modules, struct sm_module *const *module)
+static bool is_borrowed(const struct sm_unwind_tables *tables, struct sm_unwind_table *const *table)
 {
-	return (*module)->binary !=
-	       modules->binaries->entries.items[module - modules->by_binary.items].binary;
+	return (*table)->binary !=
+	       tables->binaries->entries.items[table - tables->by_binary.items].binary;
 }
 
 /* A binary that was not found may turn up under another path, in a later process. */
-static void retry_if_missing(struct sm_modules *modules, struct sm_module **module)
+static void retry_if_missing(struct sm_unwind_tables *tables, struct sm_unwind_table **table)
 {
-	if (is_borrowed(modules, module)) {
-		*module = NULL; /* the cache's knows only the first path */
-		modules->generation++;
+	if (is_borrowed(tables, table)) {
+		*table = NULL; /* the cache's knows only the first path */
+		tables->generation++;
 		return;
 	}
-	struct sm_binary *binary = (*module)->binary;
-	size_t searched = (*module)->places_searched;
+	struct sm_binary *binary = (*table)->binary;
+	size_t searched = (*table)->places_searched;
 	if (!searched || searched == binary->places.count || binary->code)
 		return;
-	sm_module_free(sm_take(*module));
+	sm_unwind_table_free(sm_take(*table));
 	sm_binary_close(binary);
 	binary->searched = false;
-	modules->generation++;
+	tables->generation++;
 }
 
-struct sm_error *sm_modules_update(struct sm_modules *modules)
+struct sm_error *sm_unwind_tables_update(struct sm_unwind_tables *tables)
 {
-	struct sm_binaries *binaries = modules->binaries;
-	size_t file_count = modules->profile->files.count;
-	if (modules->files_seen == file_count)
+	struct sm_binaries *binaries = tables->binaries;
+	size_t file_count = tables->profile->files.count;
+	if (tables->files_seen == file_count)
 		return NULL;
-	SM_TRY(sm_binaries_update(binaries, modules->profile, modules->files_seen));
-	SM_TRY_ALLOC(sm_vec_fill_to(&modules->by_binary, binaries->entries.count));
+	SM_TRY(sm_binaries_update(binaries, tables->profile, tables->files_seen));
+	SM_TRY_ALLOC(sm_vec_fill_to(&tables->by_binary, binaries->entries.count));
 
-	for (; modules->files_seen < file_count; modules->files_seen++) {
-		uint32_t plus_one = binaries->by_file.items[modules->files_seen];
+	for (; tables->files_seen < file_count; tables->files_seen++) {
+		uint32_t plus_one = binaries->by_file.items[tables->files_seen];
 		if (!plus_one)
 			continue;
-		struct sm_module **module = &modules->by_binary.items[plus_one - 1];
-		if (*module)
-			retry_if_missing(modules, module);
+		struct sm_unwind_table **table = &tables->by_binary.items[plus_one - 1];
+		if (*table)
+			retry_if_missing(tables, table);
 		const struct sm_binary_entry *entry = &binaries->entries.items[plus_one - 1];
-		if (!*module && modules->cache && !entry->key.file &&
+		if (!*table && tables->cache && !entry->key.file &&
 		    entry->binary->places.count == 1)
-			SM_TRY(sm_module_cache_get(modules->cache, entry->binary, binaries->search,
-						   module));
-		if (!*module)
-			*module = sm_module_new(entry->binary, binaries->search);
-		SM_TRY_ALLOC(*module);
+			SM_TRY(sm_unwind_cache_get(tables->cache, entry->binary, binaries->search,
+						   table));
+		if (!*table)
+			*table = sm_unwind_table_new(entry->binary, binaries->search);
+		SM_TRY_ALLOC(*table);
 	}
 	return NULL;
 }
 
-void sm_modules_free(struct sm_modules *modules)
+void sm_unwind_tables_free(struct sm_unwind_tables *tables)
 {
-	sm_for_each(module, &modules->by_binary)
-		if (*module && !is_borrowed(modules, module))
-			sm_module_free(*module);
-	sm_vec_free(&modules->by_binary);
+	sm_for_each(table, &tables->by_binary)
+		if (*table && !is_borrowed(tables, table))
+			sm_unwind_table_free(*table);
+	sm_vec_free(&tables->by_binary);
 }

@@ -32,11 +32,11 @@ struct walk {
 	enum sm_ending ending;
 };
 
-struct sm_unwinder *sm_unwinder_new(const struct sm_modules *modules)
+struct sm_unwinder *sm_unwinder_new(const struct sm_unwind_tables *tables)
 {
 	struct sm_unwinder *unwinder = sm_new_table(sizeof(*unwinder));
 	if (unwinder)
-		unwinder->sites.modules = modules;
+		unwinder->sites.tables = tables;
 	return unwinder;
 }
 

@@ -1,6 +1,6 @@
 /*
  * From registers and a copy of the stack to the addresses of a thread's frames. Each thread has an
- * unwinder of its own, which takes a module's lock only for a site that it has not seen.
+ * unwinder of its own, which takes a table's lock only for a site that it has not seen.
  */
 #pragma once
 
@@ -16,7 +16,7 @@ enum sm_ending {
 	SM_END_BAD_STACK, /* it loops, leads to no code, or goes on where the kernel did not copy */
 };
 
-/* The thread at the moment of a sample. Its program counter and stack pointer must be known. */
+/* The thread at the time of a sample. Its program counter and stack pointer must be known. */
 struct sm_snapshot {
 	const struct sm_arch *arch;
 	struct sm_space space;
@@ -34,7 +34,7 @@ struct sm_unwound {
 struct sm_unwinder;
 
 /* NULL without memory. */
-struct sm_unwinder *sm_unwinder_new(const struct sm_modules *modules);
+struct sm_unwinder *sm_unwinder_new(const struct sm_unwind_tables *tables);
 void sm_unwinder_free(struct sm_unwinder *unwinder);
 
 /* Uses up the snapshot's registers. Fails only without memory. */

@@ -15,20 +15,20 @@ struct notes {
 	size_t committed[TASK_COUNT], committed_count;
 };
 
-static struct sm_error *run(void *context, struct sm_task task)
+static struct sm_error *run(void *context, struct sm_work work)
 {
 	struct notes *notes = context;
-	if (task.index % 50 == 0)
+	if (work.index % 50 == 0)
 		usleep(2000); /* so that later tasks overtake this one */
-	notes->by_slot[task.slot] = task.index;
-	return task.index < notes->first_to_fail ? NULL
-						 : sm_error_bad_data("task", task.index, "failed");
+	notes->by_slot[work.slot] = work.index;
+	return work.index < notes->first_to_fail ? NULL
+						 : sm_error_bad_data("task", work.index, "failed");
 }
 
-static struct sm_error *commit(void *context, struct sm_task task)
+static struct sm_error *commit(void *context, struct sm_work work)
 {
 	struct notes *notes = context;
-	notes->committed[notes->committed_count++] = notes->by_slot[task.slot];
+	notes->committed[notes->committed_count++] = notes->by_slot[work.slot];
 	return NULL;
 }
 

@@ -5,7 +5,7 @@
 #include "base/lines.h"
 #include <inttypes.h>
 
-enum { LINES_PER_REPORT = 1 << 14, QUOTED = 60 };
+enum { LINES_PER_UPDATE = 1 << 14, QUOTED = 60 };
 
 struct reader {
 	struct sm_lines lines;
@@ -164,8 +164,9 @@ struct sm_error *sm_read_folded(struct sm_source *source, struct sm_admission *a
 						    parse_amount(strrchr(line, ' ') + 1, &amount));
 		if (*line && !is_comment)
 			SM_TRY(read_line(&self, line, admission->drops_lost));
-		if (self.lines.number % LINES_PER_REPORT == 0)
-			SM_TRY(sm_report_reading(admission->callbacks, source, self.lines.offset));
+		if (self.lines.number % LINES_PER_UPDATE == 0)
+			SM_TRY(sm_reading_progress(admission->callbacks, source,
+						   self.lines.offset));
 	}
 	return source->cut
 		       ? sm_warn(admission->callbacks,

@@ -35,6 +35,6 @@ struct sm_error *sm_framer_start(struct sm_framer *framer, struct sm_source *sou
 				 struct sm_perf_layout layout, bool swap);
 void sm_framer_free(struct sm_framer *framer);
 
-/* As sm_stream's `next`. */
+/* As sm_record_reader's `next`. */
 struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **home,
 				struct sm_record *ret);

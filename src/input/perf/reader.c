@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-struct perf_stream {
-	struct sm_stream stream;
+struct perf_reader {
+	struct sm_record_reader reader;
 	const struct sm_callbacks *callbacks;
 	SM_VEC(struct sm_source *) sources; /* the first has the header */
 	size_t current;
@@ -24,7 +24,7 @@ bool sm_perf_recognizes(const struct sm_source *source)
 	return sm_perf_has_magic(source->head, source->head_size);
 }
 
-static struct sm_error *warn_if_incomplete(struct perf_stream *self)
+static struct sm_error *warn_if_incomplete(struct perf_reader *self)
 {
 	const struct sm_framer *framer = &self->framer;
 	const char *name = framer->source->name;
@@ -44,7 +44,7 @@ static struct sm_error *warn_if_incomplete(struct perf_stream *self)
 }
 
 /* simpleperf cuts a record of its own that is too long for a header into slices. */
-static struct sm_error *join_slice(struct perf_stream *self, struct sm_source **home,
+static struct sm_error *join_slice(struct perf_reader *self, struct sm_source **home,
 				   struct sm_record *record)
 {
 	struct sm_bytes *joined = &self->joined;
@@ -73,10 +73,10 @@ static struct sm_error *join_slice(struct perf_stream *self, struct sm_source **
 				 "the slices of a split record do not add up to its size");
 }
 
-static struct sm_error *take_tracing_data(struct perf_stream *self)
+static struct sm_error *take_tracing_data(struct perf_reader *self)
 {
 	struct sm_bytes *data = &self->framer.tracing_data;
-	struct sm_recording *recording = &self->stream.recording;
+	struct sm_recording *recording = &self->reader.recording;
 	if (!data->count)
 		return NULL;
 	const uint8_t *copy = sm_arena_copy(&recording->arena, data->items, data->count);
@@ -87,10 +87,10 @@ static struct sm_error *take_tracing_data(struct perf_stream *self)
 	return NULL;
 }
 
-static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
+static struct sm_error *next(struct sm_record_reader *reader, struct sm_source **home,
 			     struct sm_record *ret)
 {
-	struct perf_stream *self = (struct perf_stream *)stream;
+	struct perf_reader *self = (struct perf_reader *)reader;
 	for (;;) {
 		SM_TRY(sm_framer_next(&self->framer, home, ret));
 		if (sm_unlikely(ret->data && ret->type == SM_RECORD_TRACING_DATA))
@@ -104,13 +104,13 @@ static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 			return NULL;
 		struct sm_perf_layout all = { .end = UINT64_MAX };
 		SM_TRY(sm_framer_start(&self->framer, self->sources.items[++self->current], all,
-				       stream->recording.swap));
+				       reader->recording.swap));
 	}
 }
 
-static void progress(const struct sm_stream *stream, uint64_t *done, uint64_t *total)
+static void progress(const struct sm_record_reader *reader, uint64_t *done, uint64_t *total)
 {
-	const struct perf_stream *self = (const struct perf_stream *)stream;
+	const struct perf_reader *self = (const struct perf_reader *)reader;
 	*done = *total = 0;
 	for (size_t i = 0; i < self->sources.count; i++) {
 		uint64_t read, size;
@@ -120,19 +120,19 @@ static void progress(const struct sm_stream *stream, uint64_t *done, uint64_t *t
 	}
 }
 
-static void close_stream(struct sm_stream *stream)
+static void close_reader(struct sm_record_reader *reader)
 {
-	struct perf_stream *self = (struct perf_stream *)stream;
+	struct perf_reader *self = (struct perf_reader *)reader;
 	sm_framer_free(&self->framer);
 	sm_for_each(source, &self->sources)
 		sm_source_close(*source);
 	sm_vec_free(&self->sources);
 	sm_vec_free(&self->joined);
-	sm_recording_free(&stream->recording);
+	sm_recording_free(&reader->recording);
 	free(self);
 }
 
-static struct sm_error *add_source(struct perf_stream *self, struct sm_source *source)
+static struct sm_error *add_source(struct perf_reader *self, struct sm_source *source)
 {
 	if (self && sm_vec_push(&self->sources, source))
 		return NULL;
@@ -140,49 +140,50 @@ static struct sm_error *add_source(struct perf_stream *self, struct sm_source *s
 	return sm_error_no_memory();
 }
 
-static struct sm_error *open_stream(struct sm_source *source, const struct sm_callbacks *callbacks,
-				    struct sm_stream **ret)
+static struct sm_error *open_reader(struct sm_source *source, const struct sm_callbacks *callbacks,
+				    struct sm_record_reader **ret)
 {
-	struct perf_stream *self = malloc(sizeof(*self));
+	struct perf_reader *self = malloc(sizeof(*self));
 	if (self)
-		*self = (struct perf_stream){
-			.stream = { .next = next, .progress = progress, .close = close_stream },
+		*self = (struct perf_reader){
+			.reader = { .next = next, .progress = progress, .close = close_reader },
 			.callbacks = callbacks,
 		};
-	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = (struct sm_stream *)self;
+	SM_GUARD(sm_record_reader_close_at)
+	struct sm_record_reader *reader = (struct sm_record_reader *)self;
 	SM_TRY(add_source(self, source));
 	if (!sm_perf_recognizes(source))
 		return sm_error_bad_data(source->name, 0,
 					 "this is not the header of a perf recording");
 
-	struct sm_recording *recording = &stream->recording;
+	struct sm_recording *recording = &reader->recording;
 	struct sm_perf_layout layout;
 	recording->name = source->name;
 	recording->modified = source->modified;
 	SM_TRY(sm_perf_read_header(source, callbacks, recording, &layout));
 	SM_TRY(sm_recording_detect_simpleperf(recording, callbacks));
 	SM_TRY(sm_framer_start(&self->framer, source, layout, recording->swap));
-	*ret = sm_take(stream);
+	*ret = sm_take(reader);
 	return NULL;
 }
 
 struct sm_error *sm_perf_open(struct sm_source *source, const struct sm_callbacks *callbacks,
-			      struct sm_stream **ret)
+			      struct sm_record_reader **ret)
 {
-	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = NULL;
-	SM_TRY(open_stream(source, callbacks, &stream));
-	struct sm_cursor folder_version = stream->recording.features[SM_FEATURE_DIR_FORMAT];
+	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *reader = NULL;
+	SM_TRY(open_reader(source, callbacks, &reader));
+	struct sm_cursor folder_version = reader->recording.features[SM_FEATURE_DIR_FORMAT];
 	if (sm_cursor_u64(&folder_version))
 		SM_TRY(sm_warn(
 			callbacks,
 			"%s: this file of a `perf record --threads` folder has only a part of the records; give the folder itself",
-			stream->recording.name));
-	*ret = sm_take(stream);
+			reader->recording.name));
+	*ret = sm_take(reader);
 	return NULL;
 }
 
 /* Each of the recorder's threads wrote a file, numbered from 0, of records alone. */
-static struct sm_error *add_thread_files(struct perf_stream *self, const char *folder)
+static struct sm_error *add_thread_files(struct perf_reader *self, const char *folder)
 {
 	for (unsigned number = 0;; number++) {
 		SM_AUTO_FREE char *path = sm_format("%s/data.%u", folder, number);
@@ -192,12 +193,12 @@ static struct sm_error *add_thread_files(struct perf_stream *self, const char *f
 		struct sm_source *source;
 		SM_TRY(sm_source_open(path, &source));
 		SM_TRY(add_source(self, source));
-		self->stream.recording.rounds_are_void = true;
+		self->reader.recording.rounds_are_void = true;
 	}
 }
 
 struct sm_error *sm_perf_open_folder(const char *path, const struct sm_callbacks *callbacks,
-				     struct sm_stream **ret)
+				     struct sm_record_reader **ret)
 {
 	SM_AUTO_FREE char *header = sm_format("%s/data", path);
 	SM_AUTO_FREE char *kallsyms = sm_format("%s/kcore_dir/kallsyms", path);
@@ -209,14 +210,14 @@ struct sm_error *sm_perf_open_folder(const char *path, const struct sm_callbacks
 			path);
 
 	struct sm_source *source;
-	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = NULL;
+	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *reader = NULL;
 	SM_TRY(sm_source_open(header, &source));
-	SM_TRY(open_stream(source, callbacks, &stream));
-	SM_TRY(add_thread_files((struct perf_stream *)stream, path));
-	struct sm_recording *recording = &stream->recording;
+	SM_TRY(open_reader(source, callbacks, &reader));
+	SM_TRY(add_thread_files((struct perf_reader *)reader, path));
+	struct sm_recording *recording = &reader->recording;
 	if (access(kallsyms, R_OK) == 0)
 		SM_TRY_ALLOC(recording->kallsyms =
 				     sm_arena_string(&recording->arena, sm_text_of(kallsyms)));
-	*ret = sm_take(stream);
+	*ret = sm_take(reader);
 	return NULL;
 }

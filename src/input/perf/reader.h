@@ -5,9 +5,9 @@
 
 bool sm_perf_recognizes(const struct sm_source *source);
 
-/* Takes `source` over, also on failure. `callbacks` must outlive the stream. */
+/* Takes `source` over, also on failure. `callbacks` must outlive the reader. */
 struct sm_error *sm_perf_open(struct sm_source *source, const struct sm_callbacks *callbacks,
-			      struct sm_stream **ret);
+			      struct sm_record_reader **ret);
 
 struct sm_error *sm_perf_open_folder(const char *path, const struct sm_callbacks *callbacks,
-				     struct sm_stream **ret);
+				     struct sm_record_reader **ret);

@@ -14,8 +14,8 @@ enum {
 	RECORDS_PER_ROUND = 4096,
 };
 
-struct proto_stream {
-	struct sm_stream stream;
+struct proto_reader {
+	struct sm_record_reader reader;
 	struct sm_buffered input;
 	struct sm_unpacker unpacker;
 	struct sm_retelling retelling;
@@ -48,7 +48,7 @@ bool sm_perf_proto_recognizes(const struct sm_source *source)
 }
 
 /* Gives NULL at the end. The other fields go to `rest`, unless that is NULL. */
-static struct sm_error *next_event(struct proto_stream *self, struct sm_bytes *rest,
+static struct sm_error *next_event(struct proto_reader *self, struct sm_bytes *rest,
 				   uint64_t *offset, Sm__Quipper__Event **ret)
 {
 	for (*ret = NULL;;) {
@@ -76,7 +76,7 @@ static struct sm_error *next_event(struct proto_stream *self, struct sm_bytes *r
 }
 
 /* What describes the events comes after them, so they are read twice. */
-static struct sm_error *describe(struct proto_stream *self, const struct sm_callbacks *callbacks)
+static struct sm_error *describe(struct proto_reader *self, const struct sm_callbacks *callbacks)
 {
 	const struct sm_source *source = self->input.source;
 	SM_AUTO_VEC struct sm_bytes rest = { 0 };
@@ -105,15 +105,15 @@ static struct sm_error *describe(struct proto_stream *self, const struct sm_call
 					 "what describes its events is not a valid message");
 	sm_buffered_free(&self->input);
 	self->input.offset = 0;
-	return sm_proto_describe(metadata, &survey, callbacks, &self->stream.recording);
+	return sm_proto_describe(metadata, &survey, callbacks, &self->reader.recording);
 }
 
-static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
+static struct sm_error *next(struct sm_record_reader *reader, struct sm_source **home,
 			     struct sm_record *ret)
 {
-	struct proto_stream *self = (struct proto_stream *)stream;
+	struct proto_reader *self = (struct proto_reader *)reader;
 	*home = NULL;
-	*ret = (struct sm_record){ .file = stream->recording.name, .offset = self->input.offset };
+	*ret = (struct sm_record){ .file = reader->recording.name, .offset = self->input.offset };
 	/* The events are in order, and saying so lets the scanner hand them on. */
 	if (++self->since_round == RECORDS_PER_ROUND) {
 		self->since_round = 0;
@@ -125,46 +125,46 @@ static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 		SM_TRY(next_event(self, NULL, &ret->offset, &event));
 		if (!event)
 			return NULL;
-		SM_TRY(sm_proto_retell(&self->retelling, &stream->recording.events, event, ret));
+		SM_TRY(sm_proto_retell(&self->retelling, &reader->recording.events, event, ret));
 	}
 	return NULL;
 }
 
-static void progress(const struct sm_stream *stream, uint64_t *done, uint64_t *total)
+static void progress(const struct sm_record_reader *reader, uint64_t *done, uint64_t *total)
 {
-	const struct proto_stream *self = (const struct proto_stream *)stream;
+	const struct proto_reader *self = (const struct proto_reader *)reader;
 	sm_source_progress(self->input.source, self->input.offset, done, total);
 }
 
-static void close_stream(struct sm_stream *stream)
+static void close_reader(struct sm_record_reader *reader)
 {
-	struct proto_stream *self = (struct proto_stream *)stream;
+	struct proto_reader *self = (struct proto_reader *)reader;
 	sm_retelling_free(&self->retelling);
 	sm_unpacker_free(&self->unpacker);
 	sm_buffered_free(&self->input);
-	sm_recording_free(&stream->recording);
+	sm_recording_free(&reader->recording);
 	sm_source_close(self->input.source);
 	free(self);
 }
 
 struct sm_error *sm_perf_proto_open(struct sm_source *source, const struct sm_callbacks *callbacks,
-				    struct sm_stream **ret)
+				    struct sm_record_reader **ret)
 {
-	struct proto_stream *self = malloc(sizeof(*self));
+	struct proto_reader *self = malloc(sizeof(*self));
 	if (!self) {
 		sm_source_close(source);
 		return sm_error_no_memory();
 	}
-	*self = (struct proto_stream){
-		.stream = { .recording = { .name = source->name, .modified = source->modified },
+	*self = (struct proto_reader){
+		.reader = { .recording = { .name = source->name, .modified = source->modified },
 			    .next = next,
 			    .progress = progress,
-			    .close = close_stream },
+			    .close = close_reader },
 		.input.source = source,
 	};
-	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = &self->stream;
+	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *reader = &self->reader;
 	SM_TRY(sm_source_spool(source));
 	SM_TRY(describe(self, callbacks));
-	*ret = sm_take(stream);
+	*ret = sm_take(reader);
 	return NULL;
 }

@@ -7,4 +7,4 @@ bool sm_perf_proto_recognizes(const struct sm_source *source);
 
 /* Takes `source` over, also on failure. */
 struct sm_error *sm_perf_proto_open(struct sm_source *source, const struct sm_callbacks *callbacks,
-				    struct sm_stream **ret);
+				    struct sm_record_reader **ret);

@@ -117,9 +117,9 @@ static char *describe(const struct sm_trouble *trouble)
 	return sm_format("pid %" PRIu32, subject);
 }
 
-static struct sm_error *report_kind(const struct sm_trace_health *health, enum sm_trouble_kind kind,
-				    const char *file, struct sm_id_set pids,
-				    const struct sm_callbacks *callbacks)
+static struct sm_error *warn_of_kind(const struct sm_trace_health *health,
+				     enum sm_trouble_kind kind, const char *file,
+				     struct sm_id_set pids, const struct sm_callbacks *callbacks)
 {
 	SM_AUTO_VEC SM_VEC(struct sm_trouble) cases = { 0 };
 	sm_for_each(trouble, &health->troubles)
@@ -143,10 +143,10 @@ static struct sm_error *report_kind(const struct sm_trace_health *health, enum s
 		       wording[kind].effect, wording[kind].cure);
 }
 
-struct sm_error *sm_trace_report(const struct sm_trace_health *health, const char *file,
-				 struct sm_id_set pids, const struct sm_callbacks *callbacks)
+struct sm_error *sm_trace_warn(const struct sm_trace_health *health, const char *file,
+			       struct sm_id_set pids, const struct sm_callbacks *callbacks)
 {
 	for (enum sm_trouble_kind kind = 0; kind < SM_TROUBLE_COUNT; kind++)
-		SM_TRY(report_kind(health, kind, file, pids, callbacks));
+		SM_TRY(warn_of_kind(health, kind, file, pids, callbacks));
 	return NULL;
 }

@@ -52,5 +52,5 @@ struct sm_error *sm_trace_note(struct sm_trace_health *health, enum sm_trouble_k
 uint64_t sm_trace_lost_samples(const struct sm_trace_health *health);
 
 /* Leaves out the troubles of processes that are not among `pids`. */
-struct sm_error *sm_trace_report(const struct sm_trace_health *health, const char *file,
-				 struct sm_id_set pids, const struct sm_callbacks *callbacks);
+struct sm_error *sm_trace_warn(const struct sm_trace_health *health, const char *file,
+			       struct sm_id_set pids, const struct sm_callbacks *callbacks);

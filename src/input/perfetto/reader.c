@@ -54,7 +54,7 @@ bool sm_trace_recognizes(const struct sm_source *source)
 					  field.size);
 }
 
-static struct sm_error *report_progress(const struct reader *self)
+static struct sm_error *show_progress(const struct reader *self)
 {
 	uint64_t done, total;
 	sm_source_progress(self->source, self->offset, &done, &total);
@@ -66,14 +66,14 @@ static struct sm_error *refill_from_file(void *context, void *buffer, size_t siz
 	struct reader *self = context;
 	SM_TRY(sm_source_read(self->source, self->offset, buffer, size, ret));
 	self->offset += *ret;
-	return report_progress(self);
+	return show_progress(self);
 }
 
 static struct sm_error *refill_from_block(void *context, void *buffer, size_t size, size_t *ret)
 {
 	struct reader *self = context;
 	SM_TRY(sm_trace_block_read(&self->block, buffer, size, ret));
-	return report_progress(self);
+	return show_progress(self);
 }
 
 static struct sm_error *read_block(struct reader *self, struct sm_field block)
@@ -94,7 +94,7 @@ static struct sm_error *read_block(struct reader *self, struct sm_field block)
 			     self->of_block.ending || !self->block.is_finished);
 }
 
-static struct sm_error *report_ending(const struct reader *self)
+static struct sm_error *warn_of_ending(const struct reader *self)
 {
 	const struct sm_packets *packets = &self->of_file;
 	if (packets->ending == SM_PACKETS_DAMAGED)
@@ -133,7 +133,7 @@ static struct sm_error *read_packets(struct sm_source *source, const struct sm_c
 		if (block.number)
 			SM_TRY(read_block(&self, block));
 	}
-	SM_TRY(report_ending(&self));
+	SM_TRY(warn_of_ending(&self));
 	SM_TRY(sm_trace_note(&trace->health, SM_TROUBLE_OVERSIZED_PACKET, 0,
 			     self.of_file.oversized + self.of_block.oversized));
 	return sm_dispatcher_finish(&self.dispatcher);

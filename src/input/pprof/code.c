@@ -12,7 +12,7 @@ enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_SOURCE, FUNCTION_START_
 static enum sm_file_kind kind_of(const char *path, uint64_t start)
 {
 	if (!*path)
-		return SM_FILE_REPORTED;
+		return SM_FILE_PRENAMED;
 	bool in_kernel =
 		start >> 63 || sm_starts_with(path, SM_KERNEL_NAME) || sm_ends_with(path, ".ko");
 	return in_kernel && sm_starts_with(path, "bpf_") ? SM_FILE_KERNEL_SYMBOL
@@ -111,7 +111,7 @@ static struct sm_error *add_location(struct sm_pprof_file *file, const struct sm
 		return NULL;
 	}
 	/* A stand-in gets another chance of a name, if its file can be looked for. */
-	bool can_be_named = key->kind != SM_FILE_ANONYMOUS && key->kind != SM_FILE_REPORTED;
+	bool can_be_named = key->kind != SM_FILE_ANONYMOUS && key->kind != SM_FILE_PRENAMED;
 	if (only && !only->system_name && can_be_named &&
 	    address - mapping->start < mapping->key.length)
 		file->lines.count = 0;

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include <inttypes.h>
 
-enum { FIELDS_PER_REPORT = 1 << 16 };
+enum { FIELDS_PER_UPDATE = 1 << 16 };
 
 void sm_pprof_file_free(struct sm_pprof_file *file)
 {
@@ -67,8 +67,8 @@ struct sm_error *sm_pprof_load(struct sm_source *source, const struct sm_callbac
 		SM_TRY_ALLOC(sm_vec_append(&ret->bytes, stored.whole.data, stored.whole.len));
 		if (stored.field.number < SM_PPROF_FIELD_COUNT)
 			SM_TRY(add_part(ret, &stored));
-		if (count % FIELDS_PER_REPORT == 0)
-			SM_TRY(sm_report_reading(callbacks, source, input.offset));
+		if (count % FIELDS_PER_UPDATE == 0)
+			SM_TRY(sm_reading_progress(callbacks, source, input.offset));
 	}
 }
 

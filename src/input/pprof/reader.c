@@ -6,7 +6,7 @@
 
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
-enum { SAMPLES_PER_REPORT = 1 << 16 };
+enum { SAMPLES_PER_UPDATE = 1 << 16 };
 
 struct reader {
 	struct sm_pprof_file file;
@@ -164,7 +164,7 @@ struct sm_error *sm_read_pprof(struct sm_source *source, struct sm_admission *ad
 	const struct sm_pprof_parts *samples = &file->parts[SM_PPROF_SAMPLE],
 				    *mappings = &file->parts[SM_PPROF_MAPPING];
 	for (size_t i = 0; i < samples->count; i++) {
-		if (i % SAMPLES_PER_REPORT == 0)
+		if (i % SAMPLES_PER_UPDATE == 0)
 			SM_TRY(sm_progress(admission->callbacks, SM_STAGE_READING, i,
 					   samples->count));
 		SM_TRY(decode_sample(&self, &samples->items[i]));

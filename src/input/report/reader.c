@@ -21,8 +21,8 @@ struct mapped_region {
 	} key;
 };
 
-struct report_stream {
-	struct sm_stream stream;
+struct report_reader {
+	struct sm_record_reader reader;
 	struct sm_source *source;
 	struct sm_report_summary summary;
 	struct sm_report_records records;
@@ -44,7 +44,7 @@ static uint64_t pair(uint32_t first, uint32_t second)
 	sm_vec_append(&(self)->body, ((const uint64_t[]){ __VA_ARGS__ }), \
 		      SM_COUNT_OF(((const uint64_t[]){ __VA_ARGS__ })))
 
-static bool add_name(struct report_stream *self, const char *name)
+static bool add_name(struct report_reader *self, const char *name)
 {
 	size_t length = strnlen(name, LONGEST_NAME), first = self->body.count;
 	return sm_vec_fill_to(&self->body, first + length / sizeof(uint64_t) + 1) &&
@@ -52,7 +52,7 @@ static bool add_name(struct report_stream *self, const char *name)
 }
 
 /* Makes a record of the words that were added. */
-static struct sm_error *emit(struct report_stream *self, uint32_t type, uint16_t misc)
+static struct sm_error *emit(struct report_reader *self, uint32_t type, uint16_t misc)
 {
 	size_t size = self->body.count * sizeof(uint64_t);
 	struct {
@@ -65,24 +65,24 @@ static struct sm_error *emit(struct report_stream *self, uint32_t type, uint16_t
 	return NULL;
 }
 
-static struct sm_error *emit_with_id(struct report_stream *self, uint32_t type, uint16_t misc,
+static struct sm_error *emit_with_id(struct report_reader *self, uint32_t type, uint16_t misc,
 				     uint64_t thread, uint64_t time)
 {
 	SM_TRY_ALLOC(add_words(self, thread, time, 0));
 	return emit(self, type, misc);
 }
 
-static uint32_t pid_of(const struct report_stream *self, uint32_t tid)
+static uint32_t pid_of(const struct report_reader *self, uint32_t tid)
 {
 	const struct sm_report_thread *thread = sm_table_find(&self->summary.threads, &tid);
 	return thread ? thread->pid : tid;
 }
 
 /* Gives 0, which is never mapped, for a frame in no file. */
-static struct sm_error *place_frame(struct report_stream *self, uint32_t pid,
+static struct sm_error *place_frame(struct report_reader *self, uint32_t pid,
 				    const Sm__Report__Frame *frame, uint64_t *ret)
 {
-	const struct sm_simpleperf *simpleperf = self->stream.recording.simpleperf;
+	const struct sm_simpleperf *simpleperf = self->reader.recording.simpleperf;
 	const char *path = frame->file_id < simpleperf->files.count
 				   ? simpleperf->files.items[frame->file_id].path
 				   : "unknown";
@@ -106,7 +106,7 @@ static struct sm_error *place_frame(struct report_stream *self, uint32_t pid,
 	return emit_with_id(self, SM_RECORD_MMAP2, SM_MODE_USER, pair(pid, pid), 0);
 }
 
-static struct sm_error *emit_sample(struct report_stream *self, const Sm__Report__Sample *sample)
+static struct sm_error *emit_sample(struct report_reader *self, const Sm__Report__Sample *sample)
 {
 	uint32_t tid = (uint32_t)sample->thread_id, pid = pid_of(self, tid);
 	if (sample->n_callchain > MOST_FRAMES)
@@ -125,7 +125,7 @@ static struct sm_error *emit_sample(struct report_stream *self, const Sm__Report
 	return emit(self, SM_RECORD_SAMPLE, SM_MODE_USER);
 }
 
-static struct sm_error *make_more(struct report_stream *self)
+static struct sm_error *make_more(struct report_reader *self)
 {
 	const Sm__Report__Record *record;
 	SM_TRY(sm_report_records_next(&self->records, &record));
@@ -139,10 +139,10 @@ static struct sm_error *make_more(struct report_stream *self)
 			    pair(pid_of(self, change->thread_id), change->thread_id), change->time);
 }
 
-static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
+static struct sm_error *next(struct sm_record_reader *reader, struct sm_source **home,
 			     struct sm_record *ret)
 {
-	struct report_stream *self = (struct report_stream *)stream;
+	struct report_reader *self = (struct report_reader *)reader;
 	while (self->position == self->made.count && !self->ended) {
 		self->position = self->made.count = 0;
 		SM_TRY(make_more(self));
@@ -156,15 +156,15 @@ static struct sm_error *next(struct sm_stream *stream, struct sm_source **home,
 	return NULL;
 }
 
-static void progress(const struct sm_stream *stream, uint64_t *done, uint64_t *total)
+static void progress(const struct sm_record_reader *reader, uint64_t *done, uint64_t *total)
 {
-	const struct report_stream *self = (const struct report_stream *)stream;
+	const struct report_reader *self = (const struct report_reader *)reader;
 	sm_source_progress(self->source, self->records.input.offset, done, total);
 }
 
-static void close_stream(struct sm_stream *stream)
+static void close_reader(struct sm_record_reader *reader)
 {
-	struct report_stream *self = (struct report_stream *)stream;
+	struct report_reader *self = (struct report_reader *)reader;
 	sm_report_records_free(&self->records);
 	sm_table_free(&self->summary.threads);
 	sm_table_free(&self->regions);
@@ -172,12 +172,12 @@ static void close_stream(struct sm_stream *stream)
 	sm_vec_free(&self->body);
 	sm_vec_free(&self->chain);
 	sm_vec_free(&self->made);
-	sm_recording_free(&stream->recording);
+	sm_recording_free(&reader->recording);
 	sm_source_close(self->source);
 	free(self);
 }
 
-static struct sm_error *emit_summary(struct report_stream *self)
+static struct sm_error *emit_summary(struct report_reader *self)
 {
 	sm_for_each(thread, &self->summary.threads) {
 		SM_TRY_ALLOC(add_words(self, pair(thread->pid, thread->key)) &&
@@ -189,24 +189,24 @@ static struct sm_error *emit_summary(struct report_stream *self)
 }
 
 struct sm_error *sm_report_open(struct sm_source *source, const struct sm_callbacks *callbacks,
-				struct sm_stream **ret)
+				struct sm_record_reader **ret)
 {
-	struct report_stream *self = malloc(sizeof(*self));
+	struct report_reader *self = malloc(sizeof(*self));
 	if (!self) {
 		sm_source_close(source);
 		return sm_error_no_memory();
 	}
-	*self = (struct report_stream){ .stream = { .recording.name = source->name,
+	*self = (struct report_reader){ .reader = { .recording.name = source->name,
 						    .next = next,
 						    .progress = progress,
-						    .close = close_stream },
+						    .close = close_reader },
 					.source = source };
-	SM_GUARD(sm_stream_close_at) struct sm_stream *stream = &self->stream;
+	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *reader = &self->reader;
 	SM_TRY(sm_source_spool(source));
-	SM_TRY(sm_report_summarize(source, callbacks, &stream->recording, &self->summary));
+	SM_TRY(sm_report_summarize(source, callbacks, &reader->recording, &self->summary));
 	SM_TRY(sm_report_records_start(source, &self->records));
 	self->records.may_be_cut = true;
 	SM_TRY(emit_summary(self));
-	*ret = sm_take(stream);
+	*ret = sm_take(reader);
 	return NULL;
 }

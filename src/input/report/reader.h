@@ -8,4 +8,4 @@
 
 /* Takes `source` over, also on failure. */
 struct sm_error *sm_report_open(struct sm_source *source, const struct sm_callbacks *callbacks,
-				struct sm_stream **ret);
+				struct sm_record_reader **ret);

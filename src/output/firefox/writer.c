@@ -139,7 +139,7 @@ static struct sm_error *choose(void *context, const struct sm_location *location
 static void put_stack(struct writer *self, const struct sm_entry *entry)
 {
 	uint32_t leaf =
-		self->by_stack.items[self->profile->samples.items[entry->moment.sample].stack];
+		self->by_stack.items[self->profile->samples.items[entry->timed.sample].stack];
 	for (uint32_t node = leaf; node && !sm_table_find(&self->nodes, &node);
 	     node = self->tree.items[node].key.parent)
 		self->out.failed |= !sm_vec_push(&self->path, node);
@@ -160,10 +160,10 @@ static void put_samples(struct writer *self, const struct sm_entries *entries)
 						    : "samples");
 	put_column(self, "stack", entry, entries, put_stack(self, entry));
 	put_column(self, "time", entry, entries,
-		   sm_put_decimal(out, (uint64_t)entry->moment.time - (uint64_t)self->start,
+		   sm_put_decimal(out, (uint64_t)entry->timed.time - (uint64_t)self->start,
 				  MILLISECOND_DECIMALS));
 	put_column(self, "weight", entry, entries,
-		   sm_put_decimal(out, entry->moment.weight,
+		   sm_put_decimal(out, entry->timed.weight,
 				  view->decimals + is_time * MILLISECOND_DECIMALS));
 }
 
@@ -254,10 +254,10 @@ static void put_thread(struct writer *self, const struct sm_thread *thread,
 static int compare_entries(const void *left, const void *right, void *profile)
 {
 	const struct sm_entry *a = left, *b = right;
-	int order = SM_COMPARE(sm_thread_of(profile, a->moment.sample),
-			       sm_thread_of(profile, b->moment.sample));
-	order = order ? order : SM_COMPARE(a->moment.time, b->moment.time);
-	return order ? order : SM_COMPARE(a->moment.sample, b->moment.sample);
+	int order = SM_COMPARE(sm_thread_of(profile, a->timed.sample),
+			       sm_thread_of(profile, b->timed.sample));
+	order = order ? order : SM_COMPARE(a->timed.time, b->timed.time);
+	return order ? order : SM_COMPARE(a->timed.sample, b->timed.sample);
 }
 
 /* Keeps the entries of the view, with its value as their weight. Those with no time go at the end.
@@ -266,18 +266,18 @@ static void choose_entries(struct writer *self)
 {
 	struct sm_entries *entries = &self->entries;
 	size_t kept = 0;
-	int64_t end = self->start = entries->count ? entries->items[0].moment.time : 0;
+	int64_t end = self->start = entries->count ? entries->items[0].timed.time : 0;
 	sm_for_each(entry, entries) {
 		const struct sm_measure *measure =
-			&self->profile->measures.items[entry->moment.measure];
+			&self->profile->measures.items[entry->timed.measure];
 		uint64_t value = 0;
-		end = entry->moment.is_kept ? entry->moment.time : end;
+		end = entry->timed.is_kept ? entry->timed.time : end;
 		sm_for_each(column, &self->view->columns)
-			value += *column == measure->weight_column  ? entry->moment.weight
+			value += *column == measure->weight_column  ? entry->timed.weight
 				 : *column == measure->count_column ? entry->count
 								    : 0;
-		entry->moment.weight = value;
-		entry->moment.time = end;
+		entry->timed.weight = value;
+		entry->timed.time = end;
 		entries->items[kept] = *entry;
 		kept += value != 0;
 	}
@@ -357,9 +357,9 @@ struct sm_error *sm_write_firefox(const struct sm_profile *profile,
 	put_meta(&self, opts->title);
 	for (size_t first = 0, end = 0; first < self.entries.count; first = end) {
 		const struct sm_thread *thread =
-			sm_thread_of(profile, self.entries.items[first].moment.sample);
+			sm_thread_of(profile, self.entries.items[first].timed.sample);
 		while (end < self.entries.count &&
-		       sm_thread_of(profile, self.entries.items[end].moment.sample) == thread)
+		       sm_thread_of(profile, self.entries.items[end].timed.sample) == thread)
 			end++;
 		sm_put(&self.out, first ? "," : "");
 		put_thread(&self, thread,

@@ -213,20 +213,20 @@ static struct sm_error *fill_samples(struct filler *self)
 	begin(self,
 	      "INSERT INTO perf_sample VALUES(NULL, ?1, ?2, ?3, ?4, ?5, NULL, ?6, ?7, CASE ?9 WHEN 1 THEN ?8 ELSE 1.0 * ?8 / ?9 END, ?10)");
 	sm_for_each(entry, &self->entries) {
-		const struct sm_moment *moment = &entry->moment;
-		const struct sm_measure *measure = &profile->measures.items[moment->measure];
-		struct sm_sample sample = profile->samples.items[moment->sample];
+		const struct sm_timed_sample *timed = &entry->timed;
+		const struct sm_measure *measure = &profile->measures.items[timed->measure];
+		struct sm_sample sample = profile->samples.items[timed->sample];
 		struct sm_context_key context = profile->contexts.items[sample.context].key;
 		if (measure->group && profile->allocations.count)
 			continue;
-		add_number_if(self, moment->is_kept, (uint64_t)moment->time);
+		add_number_if(self, timed->is_kept, (uint64_t)timed->time);
 		add_number(self, context.thread);
-		add_number_if(self, moment->cpu != SM_NO_CPU, moment->cpu);
-		add_text(self, modes[moment->mode % SM_COUNT_OF(modes)]);
+		add_number_if(self, timed->cpu != SM_NO_CPU, timed->cpu);
+		add_text(self, modes[timed->mode % SM_COUNT_OF(modes)]);
 		add_number(self, self->by_stack.items[sample.stack]);
-		add_number(self, moment->measure);
+		add_number(self, timed->measure);
 		add_number(self, entry->count);
-		add_number(self, moment->weight);
+		add_number(self, timed->weight);
 		add_number(self, sm_power_of_ten(
 					 profile->columns.items[measure->weight_column].decimals));
 		add_number_if(self, context.labels, context.labels);

@@ -153,8 +153,8 @@ static const char *symbols_of(const struct sm_file *file)
 {
 	return file->has_lines				  ? "lines"
 	       : file->has_functions			  ? "functions"
-	       : file->shortfall == SM_SHORTFALL_MISSING  ? "not found"
-	       : file->shortfall == SM_SHORTFALL_STRIPPED ? "stripped"
+	       : file->why_unnamed == SM_UNNAMED_MISSING  ? "not found"
+	       : file->why_unnamed == SM_UNNAMED_STRIPPED ? "stripped"
 							  : "none";
 }
 

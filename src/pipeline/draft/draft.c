@@ -6,14 +6,15 @@ struct sm_error *sm_draft_init(const struct sm_setup *setup, struct sm_draft *re
 {
 	*ret = (struct sm_draft){ setup, setup->opts, .binaries.search = &setup->search };
 	SM_TRY(sm_profile_new(&ret->profile));
-	ret->modules = (struct sm_modules){ .profile = ret->profile, .binaries = &ret->binaries };
+	ret->unwind_tables =
+		(struct sm_unwind_tables){ .profile = ret->profile, .binaries = &ret->binaries };
 	SM_TRY(sm_filter_init(&ret->opts, ret->profile, &ret->filter));
 	return sm_labeller_init(&ret->opts, ret->profile, &ret->labeller);
 }
 
 void sm_draft_free(struct sm_draft *draft)
 {
-	sm_modules_free(&draft->modules);
+	sm_unwind_tables_free(&draft->unwind_tables);
 	sm_binaries_free(&draft->binaries);
 	sm_recorded_names_free(&draft->recorded);
 	sm_labeller_free(&draft->labeller);
@@ -24,6 +25,6 @@ void sm_draft_free(struct sm_draft *draft)
 
 struct sm_error *sm_draft_name(struct sm_draft *draft)
 {
-	sm_modules_free(&draft->modules);
+	sm_unwind_tables_free(&draft->unwind_tables);
 	return sm_symbolize(draft->profile, &draft->binaries, &draft->recorded, &draft->opts);
 }

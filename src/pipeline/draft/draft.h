@@ -14,7 +14,7 @@ struct sm_draft {
 	struct sm_filter filter;
 	struct sm_labeller labeller;
 	struct sm_binaries binaries;
-	struct sm_modules modules;
+	struct sm_unwind_tables unwind_tables;
 	struct sm_recorded_names recorded;
 	bool is_merged;
 	bool had_samples; /* before the filters, which have not said so yet */

@@ -166,8 +166,8 @@ struct sm_error *sm_label_sample(struct sm_labeller *labeller, const struct sm_m
 	return NULL;
 }
 
-struct sm_error *sm_labeller_report(const struct sm_labeller *labeller,
-				    const struct sm_callbacks *callbacks)
+struct sm_error *sm_labeller_warn(const struct sm_labeller *labeller,
+				  const struct sm_callbacks *callbacks)
 {
 	for (size_t kind = 0; kind < SM_LABEL_COUNT; kind++)
 		if ((labeller->wanted & ~labeller->given) >> kind & 1 && kinds[kind].recorded_by)

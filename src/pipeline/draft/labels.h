@@ -47,5 +47,5 @@ struct sm_error *sm_label_sample(struct sm_labeller *labeller, const struct sm_m
 				 sm_string thread_name, size_t *count, struct sm_label *ret);
 
 /* Warns of the labels that were asked for, but that no sample had. */
-struct sm_error *sm_labeller_report(const struct sm_labeller *labeller,
-				    const struct sm_callbacks *callbacks);
+struct sm_error *sm_labeller_warn(const struct sm_labeller *labeller,
+				  const struct sm_callbacks *callbacks);

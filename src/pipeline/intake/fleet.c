@@ -24,7 +24,7 @@ struct fleet {
 	enum sm_driver driver;
 	unsigned threads;
 	struct member *members; /* by slot */
-	struct sm_module_cache modules;
+	struct sm_unwind_cache unwind_tables;
 	struct sm_merger merger;
 
 	/* Only the calling thread may use the caller's callbacks, so it passes the others' news on.
@@ -47,7 +47,7 @@ static void free_fleet(struct fleet *self)
 	for (unsigned i = 0; self->members && i < sm_slot_count(self->threads); i++)
 		clear_member(&self->members[i]);
 	free(self->members);
-	sm_module_cache_free(&self->modules);
+	sm_unwind_cache_free(&self->unwind_tables);
 	sm_merger_free(&self->merger);
 	sm_log_free(&self->news);
 }
@@ -90,17 +90,17 @@ static struct sm_error *check_labels(const char *const *labels)
 	return NULL;
 }
 
-static struct sm_error *read_member(void *context, struct sm_task task)
+static struct sm_error *read_member(void *context, struct sm_work work)
 {
 	struct fleet *self = context;
-	struct member *member = &self->members[task.slot];
+	struct member *member = &self->members[work.slot];
 	struct sm_draft *draft = &member->draft;
 	struct sm_callbacks callbacks = { sizeof(callbacks), member, note_warning, note_progress };
 	member->fleet = self;
-	member->is_on_calling_thread = task.worker == 0;
+	member->is_on_calling_thread = work.worker == 0;
 	/* The array's stride is the size that the caller was built with. */
 	SM_TRY(sm_copy_options("sm_input",
-			       (const char *)self->inputs + task.index * self->inputs->size,
+			       (const char *)self->inputs + work.index * self->inputs->size,
 			       sizeof(member->input), &member->input));
 	member->input.size = sizeof(member->input);
 	SM_TRY(check_labels(member->input.labels));
@@ -109,7 +109,7 @@ static struct sm_error *read_member(void *context, struct sm_task task)
 	SM_TRY(sm_draft_init(self->total->setup, draft));
 	draft->opts.callbacks = &callbacks;
 	draft->opts.threads /= self->threads;
-	draft->modules.cache = &self->modules;
+	draft->unwind_tables.cache = &self->unwind_tables;
 	member->error = sm_take_in_input(draft, &member->input, self->driver);
 	SM_TRY_ALLOC(!member->log.failed);
 	return NULL;
@@ -150,10 +150,10 @@ static struct sm_error *skip_member(struct fleet *self, struct member *member)
 		       "%s; it was skipped", sm_error_message(member->error));
 }
 
-static struct sm_error *commit_member(void *context, struct sm_task task)
+static struct sm_error *commit_member(void *context, struct sm_work work)
 {
 	struct fleet *self = context;
-	struct member *member = &self->members[task.slot];
+	struct member *member = &self->members[work.slot];
 	if (!member->error)
 		member->error =
 			sm_merger_check(&self->merger, member->draft.profile, name_of(member));
@@ -178,7 +178,7 @@ struct sm_error *sm_read_fleet(struct sm_draft *total, const struct sm_input *in
 			      count,
 			      driver,
 			      (unsigned)SM_MIN(total->opts.threads, count),
-			      .modules.lock = PTHREAD_MUTEX_INITIALIZER,
+			      .unwind_tables.lock = PTHREAD_MUTEX_INITIALIZER,
 			      .merger.total = total->profile,
 			      .lock = PTHREAD_MUTEX_INITIALIZER };
 	SM_TRY_ALLOC(self.members =

@@ -20,20 +20,20 @@ static bool needs_time_order(const struct sm_draft *draft, const struct sm_recor
 	return false;
 }
 
-static struct sm_error *take_in_records(struct sm_draft *draft, struct sm_stream *stream,
+static struct sm_error *take_in_records(struct sm_draft *draft, struct sm_record_reader *reader,
 					enum sm_driver driver)
 {
 	SM_GUARD(sm_reading_free) struct sm_reading reading = { 0 };
-	SM_TRY(sm_refuse_trace_options(&draft->opts, stream->recording.name));
-	SM_TRY(sm_reading_start(draft, stream, NULL, &reading));
-	bool is_ordered = driver == SM_DRIVER_BEST ? needs_time_order(draft, &stream->recording)
+	SM_TRY(sm_refuse_trace_options(&draft->opts, reader->recording.name));
+	SM_TRY(sm_reading_start(draft, reader, NULL, &reading));
+	bool is_ordered = driver == SM_DRIVER_BEST ? needs_time_order(draft, &reader->recording)
 						   : driver == SM_DRIVER_ORDERED;
 	SM_TRY(is_ordered ? sm_drive_ordered(&reading) : sm_drive_summing(&reading));
 	SM_TRY(sm_reading_finish(&reading));
 	SM_TRY(sm_tally_finish(&reading.tally));
 	draft->had_samples |= draft->profile->samples.count != 0;
-	return sm_health_report(&reading.tally.health, &reading.scanner,
-				reading.scene.machine.incomplete_processes);
+	return sm_health_warn(&reading.tally.health, &reading.scanner,
+			      reading.shared.machine.incomplete_processes);
 }
 
 static struct sm_error *take_in_trace(struct sm_draft *draft, struct sm_source *source)
@@ -51,7 +51,7 @@ struct sm_error *sm_take_in(struct sm_draft *draft, struct sm_opened *input, enu
 {
 	switch (input->content) {
 	case SM_CONTENT_RECORDS:
-		return take_in_records(draft, input->stream, driver);
+		return take_in_records(draft, input->reader, driver);
 	case SM_CONTENT_TRACE:
 		return take_in_trace(draft, input->source);
 	case SM_CONTENT_PPROF:

@@ -78,9 +78,9 @@ static struct sm_error *open_content(const struct sm_callbacks *callbacks, struc
 {
 	const struct sm_source *source = opened->source;
 	if (sm_perf_recognizes(source))
-		return sm_perf_open(sm_take(opened->source), callbacks, &opened->stream);
+		return sm_perf_open(sm_take(opened->source), callbacks, &opened->reader);
 	if (sm_report_recognizes(source))
-		return sm_report_open(sm_take(opened->source), callbacks, &opened->stream);
+		return sm_report_open(sm_take(opened->source), callbacks, &opened->reader);
 	if (explain_mistake(source))
 		return sm_error_bad_data(source->name, 0, "%s", explain_mistake(source));
 	if (starts_with(source, DATABASE_MAGIC))
@@ -90,7 +90,7 @@ static struct sm_error *open_content(const struct sm_callbacks *callbacks, struc
 	else if (sm_pprof_recognizes(source))
 		opened->content = SM_CONTENT_PPROF;
 	else if (sm_perf_proto_recognizes(source))
-		return sm_perf_proto_open(sm_take(opened->source), callbacks, &opened->stream);
+		return sm_perf_proto_open(sm_take(opened->source), callbacks, &opened->reader);
 	else if (sm_trace_recognizes(source))
 		opened->content = SM_CONTENT_TRACE;
 	else
@@ -106,14 +106,14 @@ struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_cal
 	const char *folder;
 	SM_TRY(folder_of(input, &folder));
 	if (folder)
-		return sm_perf_open_folder(folder, callbacks, &ret->stream);
+		return sm_perf_open_folder(folder, callbacks, &ret->reader);
 	SM_TRY(sm_open_source(input, &ret->source));
 	return open_content(callbacks, ret);
 }
 
 void sm_opened_close(struct sm_opened *opened)
 {
-	sm_stream_close_at(&opened->stream);
+	sm_record_reader_close_at(&opened->reader);
 	sm_source_close(opened->source);
 }
 
@@ -134,10 +134,10 @@ struct sm_error *sm_open_if_database(const struct sm_input *given, struct sm_sou
 	return NULL;
 }
 
-static struct sm_error *take_stream(struct sm_opened *opened, struct sm_stream **ret)
+static struct sm_error *take_reader(struct sm_opened *opened, struct sm_record_reader **ret)
 {
-	if (opened->stream) {
-		*ret = sm_take(opened->stream);
+	if (opened->reader) {
+		*ret = sm_take(opened->reader);
 		return NULL;
 	}
 	return sm_error_mismatch(
@@ -147,11 +147,12 @@ static struct sm_error *take_stream(struct sm_opened *opened, struct sm_stream *
 }
 
 struct sm_error *sm_open_recording(const struct sm_input *input,
-				   const struct sm_callbacks *callbacks, struct sm_stream **ret)
+				   const struct sm_callbacks *callbacks,
+				   struct sm_record_reader **ret)
 {
 	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
 	SM_TRY(sm_open_input(input, callbacks, &opened));
-	return take_stream(&opened, ret);
+	return take_reader(&opened, ret);
 }
 
 struct sm_error *sm_rereadable_init(const struct sm_input *input, struct sm_rereadable *ret)
@@ -164,14 +165,15 @@ struct sm_error *sm_rereadable_init(const struct sm_input *input, struct sm_rere
 }
 
 struct sm_error *sm_rereadable_open(const struct sm_rereadable *recording,
-				    const struct sm_callbacks *callbacks, struct sm_stream **ret)
+				    const struct sm_callbacks *callbacks,
+				    struct sm_record_reader **ret)
 {
 	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
 	if (recording->folder)
 		return sm_perf_open_folder(recording->folder, callbacks, ret);
 	SM_TRY(sm_source_share(recording->source, &opened.source));
 	SM_TRY(open_content(callbacks, &opened));
-	return take_stream(&opened, ret);
+	return take_reader(&opened, ret);
 }
 
 void sm_rereadable_free(struct sm_rereadable *recording)

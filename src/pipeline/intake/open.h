@@ -14,8 +14,8 @@ enum sm_content {
 
 struct sm_opened {
 	enum sm_content content;
-	struct sm_stream *stream; /* for records */
-	struct sm_source *source; /* for anything else */
+	struct sm_record_reader *reader; /* for records */
+	struct sm_source *source;	 /* for anything else */
 };
 
 /* `input` is the caller's struct, of any version, in all of these. */
@@ -31,7 +31,8 @@ struct sm_error *sm_open_if_database(const struct sm_input *input, struct sm_sou
 
 /* Fails for an input that has no perf records. */
 struct sm_error *sm_open_recording(const struct sm_input *input,
-				   const struct sm_callbacks *callbacks, struct sm_stream **ret);
+				   const struct sm_callbacks *callbacks,
+				   struct sm_record_reader **ret);
 
 /* A recording that can be opened many times. What cannot be read again goes to a temporary file. */
 struct sm_rereadable {
@@ -41,5 +42,6 @@ struct sm_rereadable {
 
 struct sm_error *sm_rereadable_init(const struct sm_input *input, struct sm_rereadable *ret);
 struct sm_error *sm_rereadable_open(const struct sm_rereadable *recording,
-				    const struct sm_callbacks *callbacks, struct sm_stream **ret);
+				    const struct sm_callbacks *callbacks,
+				    struct sm_record_reader **ret);
 void sm_rereadable_free(struct sm_rereadable *recording);

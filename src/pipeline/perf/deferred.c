@@ -35,7 +35,7 @@ static struct sm_error *count_joined(struct sm_deferred *deferred, struct sm_pro
 	SM_TRY(sm_stacks_intern(&profile->stacks, joined->items, joined->count, NULL,
 				&sample.stack));
 	SM_TRY(sm_profile_add_sample(profile, sample, &id));
-	return sm_profile_count_moment(profile, id, half->share);
+	return sm_profile_count_timed(profile, id, half->share);
 }
 
 static struct sm_meeting *meeting_of(struct sm_deferred *deferred, const struct sm_resolved *item)
@@ -46,7 +46,7 @@ static struct sm_meeting *meeting_of(struct sm_deferred *deferred, const struct 
 
 struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_profile *profile,
 					const struct sm_resolved *sample, const uint32_t *frames,
-					uint32_t context, struct sm_moment share)
+					uint32_t context, struct sm_timed_sample share)
 {
 	struct sm_meeting *meeting = meeting_of(deferred, sample);
 	SM_TRY_ALLOC(meeting);

@@ -10,7 +10,7 @@
 /* A sample's own frames, counted towards one measure. */
 struct sm_half_sample {
 	uint32_t context;
-	struct sm_moment share;
+	struct sm_timed_sample share;
 	bool leaf_is_in_chain; /* it was taken in user code */
 	uint32_t first_frame, depth;
 };
@@ -36,7 +36,7 @@ void sm_deferred_free(struct sm_deferred *deferred);
 
 struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_profile *profile,
 					const struct sm_resolved *sample, const uint32_t *frames,
-					uint32_t context, struct sm_moment share);
+					uint32_t context, struct sm_timed_sample share);
 
 struct sm_error *sm_deferred_add_chain(struct sm_deferred *deferred, struct sm_profile *profile,
 				       const struct sm_resolved *chain, const uint32_t *frames);

@@ -34,30 +34,30 @@ static void free_driver(struct driver *driver)
 	free(driver->batches);
 }
 
-static struct sm_error *resolve_block(void *context, struct sm_task task)
+static struct sm_error *resolve_block(void *context, struct sm_work work)
 {
 	struct driver *driver = context;
-	struct sm_scene *scene = &driver->reading->scene;
-	struct sm_resolver **resolver = &driver->resolvers[task.worker];
-	struct sm_batch *batch = &driver->batches[task.slot];
+	struct sm_shared_state *shared = &driver->reading->shared;
+	struct sm_resolver **resolver = &driver->resolvers[work.worker];
+	struct sm_batch *batch = &driver->batches[work.slot];
 	struct sm_block_reader reader;
 
-	SM_TRY_ALLOC(*resolver || (*resolver = sm_resolver_new(scene)));
+	SM_TRY_ALLOC(*resolver || (*resolver = sm_resolver_new(shared)));
 	sm_batch_clear(batch);
-	SM_TRY(sm_block_open(&driver->window[task.index], &batch->bytes, &reader));
+	SM_TRY(sm_block_open(&driver->window[work.index], &batch->bytes, &reader));
 	while (sm_block_has_more(&reader)) {
 		struct sm_record record;
 		struct sm_instant when;
-		SM_TRY(sm_block_next(&reader, &scene->events, &when, &record));
+		SM_TRY(sm_block_next(&reader, &shared->events, &when, &record));
 		SM_TRY(sm_resolve(*resolver, &record, when, batch));
 	}
 	return NULL;
 }
 
-static struct sm_error *tally_block(void *context, struct sm_task task)
+static struct sm_error *tally_block(void *context, struct sm_work work)
 {
 	struct driver *driver = context;
-	return sm_tally_add(&driver->reading->tally, &driver->batches[task.slot]);
+	return sm_tally_add(&driver->reading->tally, &driver->batches[work.slot]);
 }
 
 static size_t count_ready(const struct sm_scanner *scanner)
@@ -75,7 +75,7 @@ static struct sm_error *scan_ahead(void *context)
 	struct sm_scanner *scanner = &((struct driver *)context)->reading->scanner;
 	while (!scanner->done && count_ready(scanner) < WINDOW_BLOCKS / 2)
 		SM_TRY(sm_scanner_step(scanner));
-	return sm_scanner_report(scanner);
+	return sm_scanner_progress(scanner);
 }
 
 static struct sm_error *apply_changes(struct sm_reading *reading, uint64_t until)
@@ -83,7 +83,7 @@ static struct sm_error *apply_changes(struct sm_reading *reading, uint64_t until
 	struct sm_change change;
 	while (sm_scanner_take_change(&reading->scanner, until, &change)) {
 		struct sm_error *err =
-			sm_machine_apply(&reading->scene.machine, &change.record, change.when);
+			sm_machine_apply(&reading->shared.machine, &change.record, change.when);
 		free((void *)change.record.data);
 		SM_TRY(err);
 	}
@@ -105,7 +105,7 @@ static struct sm_error *open_window(struct driver *driver)
 	}
 	sm_vec_drop_front(&scanner->blocks, driver->count);
 	SM_TRY(apply_changes(driver->reading, end));
-	SM_TRY(sm_machine_advance(&driver->reading->scene.machine, end));
+	SM_TRY(sm_machine_advance(&driver->reading->shared.machine, end));
 	return sm_reading_catch_up(driver->reading);
 }
 

@@ -48,11 +48,11 @@ static const char *explanation(const struct sm_health *health, enum sm_check che
 	return wording[check].why;
 }
 
-struct sm_error *sm_report_omissions(const struct sm_health *health,
-				     const struct sm_scanner *scanner)
+struct sm_error *sm_warn_of_omissions(const struct sm_health *health,
+				      const struct sm_scanner *scanner)
 {
 	const struct sm_callbacks *callbacks = scanner->callbacks;
-	const char *name = scanner->stream->recording.name;
+	const char *name = scanner->reader->recording.name;
 	if (scanner->trace_bytes)
 		SM_TRY(sm_warn(
 			callbacks,
@@ -67,15 +67,15 @@ struct sm_error *sm_report_omissions(const struct sm_health *health,
 	return NULL;
 }
 
-struct sm_error *sm_health_report(const struct sm_health *health, const struct sm_scanner *scanner,
-				  uint64_t incomplete_processes)
+struct sm_error *sm_health_warn(const struct sm_health *health, const struct sm_scanner *scanner,
+				uint64_t incomplete_processes)
 {
 	const struct sm_callbacks *callbacks = scanner->callbacks;
-	const char *name = scanner->stream->recording.name;
+	const char *name = scanner->reader->recording.name;
 
 	if (emptiness(health))
 		SM_TRY(sm_warn(callbacks, "%s: %s", name, emptiness(health)));
-	SM_TRY(sm_report_omissions(health, scanner));
+	SM_TRY(sm_warn_of_omissions(health, scanner));
 	if (incomplete_processes)
 		SM_TRY(sm_warn(callbacks,
 			       "%s: perf gave up listing the mappings of %" PRIu64

@@ -27,8 +27,8 @@ struct sm_health {
 void sm_health_add(struct sm_health *total, const struct sm_health *part);
 
 /* Only the warnings about what was left out. */
-struct sm_error *sm_report_omissions(const struct sm_health *health,
-				     const struct sm_scanner *scanner);
+struct sm_error *sm_warn_of_omissions(const struct sm_health *health,
+				      const struct sm_scanner *scanner);
 
-struct sm_error *sm_health_report(const struct sm_health *health, const struct sm_scanner *scanner,
-				  uint64_t incomplete_processes);
+struct sm_error *sm_health_warn(const struct sm_health *health, const struct sm_scanner *scanner,
+				uint64_t incomplete_processes);

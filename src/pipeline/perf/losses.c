@@ -6,17 +6,17 @@ void sm_losses_free(struct sm_losses *losses)
 	sm_table_free(&losses->lost_samples.selected);
 }
 
-struct sm_error *sm_loss_add(struct sm_loss_report *report, struct sm_loss_key key, uint64_t count,
+struct sm_error *sm_loss_add(struct sm_loss_tally *losses, struct sm_loss_key key, uint64_t count,
 			     uint64_t weight_each)
 {
-	struct sm_loss *loss = sm_table_put(&report->selected, &key);
+	struct sm_loss *loss = sm_table_put(&losses->selected, &key);
 	SM_TRY_ALLOC(loss);
 	loss->count += count;
 	loss->weight += count * weight_each;
 	return NULL;
 }
 
-bool sm_loss_reports_are_separate(const struct sm_recording *recording)
+bool sm_loss_records_are_separate(const struct sm_recording *recording)
 {
 	sm_for_each(event, &recording->events)
 		if (event->read_fields & SM_READ_LOST)
@@ -26,11 +26,10 @@ bool sm_loss_reports_are_separate(const struct sm_recording *recording)
 	return *rest == '.' && (major < 6 || (major == 6 && strtoul(rest + 1, NULL, 10) < 1));
 }
 
-static struct sm_error *count_report(const struct sm_loss_report *report,
-				     struct sm_profile *profile)
+static struct sm_error *count_losses(const struct sm_loss_tally *losses, struct sm_profile *profile)
 {
 	const uint32_t frame = SM_MARKER_LOST;
-	sm_for_each(loss, &report->selected) {
+	sm_for_each(loss, &losses->selected) {
 		struct sm_sample sample = { .context = loss->key.context };
 		uint32_t id;
 		SM_TRY(sm_stacks_intern(&profile->stacks, &frame, 1, NULL, &sample.stack));
@@ -43,11 +42,11 @@ static struct sm_error *count_report(const struct sm_loss_report *report,
 struct sm_error *sm_losses_finish(const struct sm_losses *losses,
 				  const struct sm_recording *recording, struct sm_profile *profile)
 {
-	if (sm_loss_reports_are_separate(recording)) {
-		SM_TRY(count_report(&losses->lost, profile));
-		return count_report(&losses->lost_samples, profile);
+	if (sm_loss_records_are_separate(recording)) {
+		SM_TRY(count_losses(&losses->lost, profile));
+		return count_losses(&losses->lost_samples, profile);
 	}
 	/* perf's totals are missing if it was killed, or if the kernel is too old to keep them. */
 	bool totals_are_there = losses->lost_samples.total >= losses->lost.total;
-	return count_report(totals_are_there ? &losses->lost_samples : &losses->lost, profile);
+	return count_losses(totals_are_there ? &losses->lost_samples : &losses->lost, profile);
 }

@@ -15,23 +15,23 @@ struct sm_loss {
 	uint64_t count, weight;
 };
 
-struct sm_loss_report {
+struct sm_loss_tally {
 	SM_TABLE(struct sm_loss) selected;
 	uint64_t total; /* before the filters */
 };
 
 /* All zeros is a new one. */
 struct sm_losses {
-	struct sm_loss_report lost, lost_samples;
+	struct sm_loss_tally lost, lost_samples;
 };
 
 void sm_losses_free(struct sm_losses *losses);
 
-struct sm_error *sm_loss_add(struct sm_loss_report *report, struct sm_loss_key key, uint64_t count,
+struct sm_error *sm_loss_add(struct sm_loss_tally *losses, struct sm_loss_key key, uint64_t count,
 			     uint64_t weight_each);
 
 /* False if LOST_SAMPLES repeats what LOST has said. */
-bool sm_loss_reports_are_separate(const struct sm_recording *recording);
+bool sm_loss_records_are_separate(const struct sm_recording *recording);
 
 /* Adds the samples that count to the profile, under [lost]. */
 struct sm_error *sm_losses_finish(const struct sm_losses *losses,

@@ -6,7 +6,7 @@
 #include "record/sample.h"
 
 struct sm_shares {
-	SM_VEC_FIELDS(struct sm_moment);
+	SM_VEC_FIELDS(struct sm_timed_sample);
 };
 
 struct sm_counter_reading {

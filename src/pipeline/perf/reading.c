@@ -2,21 +2,21 @@
 
 #include "base/parallel.h"
 
-struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_stream *stream,
+struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_record_reader *reader,
 				  struct sm_joiner *joiner, struct sm_reading *ret)
 {
 	const struct sm_convert_opts *opts = &draft->opts;
 	*ret = (struct sm_reading){
 		.draft = draft,
-		.scanner = sm_scanner_new(stream, opts->callbacks),
-		.scene = { .filter = &draft->filter,
-			   .unwinding.modules = &draft->modules,
-			   .location_lock = SM_BRIEF_LOCK },
-		.tally = { .opts = opts, .scene = &ret->scene, .labeller = &draft->labeller },
+		.scanner = sm_scanner_new(reader, opts->callbacks),
+		.shared = { .filter = &draft->filter,
+			    .unwinding.tables = &draft->unwind_tables,
+			    .location_lock = SM_BRIEF_LOCK },
+		.tally = { .opts = opts, .shared = &ret->shared, .labeller = &draft->labeller },
 	};
-	struct sm_machine *machine = &ret->scene.machine;
+	struct sm_machine *machine = &ret->shared.machine;
 	ret->scanner.joiner = joiner;
-	SM_TRY(sm_machine_init(draft->profile, &stream->recording, &sm_perf_rules, machine));
+	SM_TRY(sm_machine_init(draft->profile, &reader->recording, &sm_perf_rules, machine));
 	SM_TRY(sm_catalog_give_build_ids(&machine->catalog, opts->build_ids));
 	machine->jit.callbacks = opts->symbols != SM_SYMBOLS_NONE ? opts->callbacks : NULL;
 	machine->jit.symfs = opts->symfs;
@@ -27,8 +27,8 @@ struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_stream *stre
 void sm_reading_free(struct sm_reading *reading)
 {
 	sm_tally_free(&reading->tally);
-	sm_events_free(&reading->scene.events);
-	sm_machine_free(&reading->scene.machine);
+	sm_events_free(&reading->shared.events);
+	sm_machine_free(&reading->shared.machine);
 	sm_scanner_free(&reading->scanner);
 }
 
@@ -37,46 +37,47 @@ static struct sm_error *prepare_unwinding(struct sm_unwinding *unwinding,
 {
 	if (unwinding->family == SM_FAMILY_UNKNOWN)
 		unwinding->family = sm_family_named(recording->arch);
-	return sm_modules_update(unwinding->modules);
+	return sm_unwind_tables_update(unwinding->tables);
 }
 
 struct sm_error *sm_reading_catch_up(struct sm_reading *reading)
 {
-	struct sm_recording *recording = &reading->scanner.stream->recording;
-	struct sm_scene *scene = &reading->scene;
+	struct sm_recording *recording = &reading->scanner.reader->recording;
+	struct sm_shared_state *shared = &reading->shared;
 	const struct sm_scanner *scanner = &reading->scanner;
 	if (!reading->start_is_known) {
 		reading->start_is_known = sm_scanner_has_seen(scanner, scanner->first_sample_time);
-		SM_TRY(sm_filter_start(scene->filter, recording->name, &recording->events,
+		SM_TRY(sm_filter_start(shared->filter, recording->name, &recording->events,
 				       scanner->first_sample_time));
 	}
-	if (scene->events.count != recording->events.count ||
-	    scene->events.ids.count != recording->events.ids.count) {
+	if (shared->events.count != recording->events.count ||
+	    shared->events.ids.count != recording->events.ids.count) {
 		SM_TRY(sm_measures_update(&reading->tally.measures, recording,
-					  scene->machine.profile));
-		SM_TRY(sm_events_copy(&recording->events, &scene->events));
-		sm_for_each(event, &scene->events) {
+					  shared->machine.profile));
+		SM_TRY(sm_events_copy(&recording->events, &shared->events));
+		sm_for_each(event, &shared->events) {
 			reading->has_registers |= event->fields & SM_SAMPLE_REGS_USER;
-			scene->machine.never_forgets |= event->is_off_cpu;
+			shared->machine.never_forgets |= event->is_off_cpu;
 		}
 	}
-	/* Once an input has needed them, the modules must hear of every path to their binaries. */
-	if (reading->has_registers || scene->unwinding.modules->files_seen)
-		SM_TRY(prepare_unwinding(&scene->unwinding, recording));
+	/* Once an input has needed them, the unwind tables must hear of every path to their
+	 * binaries. */
+	if (reading->has_registers || shared->unwinding.tables->files_seen)
+		SM_TRY(prepare_unwinding(&shared->unwinding, recording));
 	return NULL;
 }
 
 void sm_reading_retire(struct sm_reading *reading, uint64_t horizon)
 {
-	sm_history_retire(&reading->scene.machine.history, horizon);
+	sm_history_retire(&reading->shared.machine.history, horizon);
 	sm_deferred_retire(&reading->tally.deferred, horizon);
 }
 
 struct sm_error *sm_reading_finish(struct sm_reading *reading)
 {
-	struct sm_machine *machine = &reading->scene.machine;
+	struct sm_machine *machine = &reading->shared.machine;
 	SM_TRY(sm_reading_catch_up(reading));
 	SM_TRY(sm_machine_finish(machine));
 	return sm_recorded_names_add(&reading->draft->recorded, machine->catalog.origin,
-				     sm_take(reading->scanner.stream->recording.simpleperf));
+				     sm_take(reading->scanner.reader->recording.simpleperf));
 }

@@ -7,7 +7,7 @@
 struct sm_reading {
 	struct sm_draft *draft;
 	struct sm_scanner scanner;
-	struct sm_scene scene;
+	struct sm_shared_state shared;
 	struct sm_tally tally;
 	bool start_is_known; /* the time of the first sample, which filters may count from */
 	bool has_registers;  /* some event records the user's */
@@ -17,11 +17,12 @@ struct sm_reading {
  * Reads far enough to know the events. `joiner` may be NULL. `ret` starts as zeros, and must not
  * move. Free it whether or not this succeeds.
  */
-struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_stream *stream,
+struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_record_reader *reader,
 				  struct sm_joiner *joiner, struct sm_reading *ret);
 void sm_reading_free(struct sm_reading *reading);
 
-/* Readies the scene for the samples that the scanner has seen. No resolver may be running. */
+/* Readies the shared state for the samples that the scanner has seen. No resolver may be running.
+ */
 struct sm_error *sm_reading_catch_up(struct sm_reading *reading);
 
 /* Promises that every sample from before `horizon` has been tallied. */

@@ -1,12 +1,12 @@
 #include "pipeline/perf/replay.h"
 
-enum { RECORDS_PER_REPORT = 1 << 14 };
+enum { RECORDS_PER_UPDATE = 1 << 14 };
 
 struct sm_error *sm_replay_start(struct sm_reading *reading, struct sm_replay *ret)
 {
 	*ret = (struct sm_replay){ reading,
 				   { &reading->scanner },
-				   sm_resolver_new(&reading->scene) };
+				   sm_resolver_new(&reading->shared) };
 	SM_TRY_ALLOC(ret->resolver);
 	sm_scanner_drop_changes(&reading->scanner);
 	return NULL;
@@ -22,13 +22,13 @@ void sm_replay_free(struct sm_replay *replay)
 struct sm_error *sm_replay_next(struct sm_replay *replay)
 {
 	struct sm_reading *reading = replay->reading;
-	struct sm_machine *machine = &reading->scene.machine;
+	struct sm_machine *machine = &reading->shared.machine;
 	replay->placed_mapping = false;
 	SM_TRY(sm_ordered_next(&replay->ordered, &replay->when, &replay->record));
 	if (!replay->record.data)
 		return NULL;
-	if (++replay->count % RECORDS_PER_REPORT == 0)
-		SM_TRY(sm_scanner_report(&reading->scanner));
+	if (++replay->count % RECORDS_PER_UPDATE == 0)
+		SM_TRY(sm_scanner_progress(&reading->scanner));
 	sm_reading_retire(reading, replay->when.time);
 	SM_TRY(sm_machine_advance(machine, replay->when.time));
 	if (!sm_record_is_change(replay->record.type))
@@ -57,7 +57,7 @@ struct sm_error *sm_pass_init(const struct sm_setup *setup, bool silent, struct 
 
 struct sm_error *sm_pass_start(struct sm_pass *pass, bool joins_deferred_chains)
 {
-	SM_TRY(sm_reading_start(&pass->draft, pass->stream,
+	SM_TRY(sm_reading_start(&pass->draft, pass->reader,
 				joins_deferred_chains ? &pass->joiner : NULL, &pass->reading));
 	return sm_replay_start(&pass->reading, &pass->replay);
 }
@@ -67,6 +67,6 @@ void sm_pass_free(struct sm_pass *pass)
 	sm_replay_free(&pass->replay);
 	sm_reading_free(&pass->reading);
 	sm_joiner_free(&pass->joiner);
-	sm_stream_close_at(&pass->stream);
+	sm_record_reader_close_at(&pass->reader);
 	sm_draft_free(&pass->draft);
 }

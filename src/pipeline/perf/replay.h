@@ -26,18 +26,18 @@ struct sm_error *sm_replay_next(struct sm_replay *replay);
 /* Leaves in `batch` what the latest record means for a profile: one item, or none. */
 struct sm_error *sm_replay_resolve(struct sm_replay *replay);
 
-/* A replay that owns its stream and its draft, for jobs that make no profile. */
+/* A replay that owns its reader and its draft, for jobs that make no profile. */
 struct sm_pass {
 	struct sm_callbacks callbacks;
 	struct sm_draft draft;
-	struct sm_stream *stream;
+	struct sm_record_reader *reader;
 	struct sm_joiner joiner;
 	struct sm_reading reading;
 	struct sm_replay replay;
 };
 
 /*
- * The owner then opens `stream` with the pass's callbacks, and calls sm_pass_start(). A pass that
+ * The owner then opens `reader` with the pass's callbacks, and calls sm_pass_start(). A pass that
  * is `silent` gives no warnings, since another one does. `ret` must not move.
  */
 struct sm_error *sm_pass_init(const struct sm_setup *setup, bool silent, struct sm_pass *ret);

@@ -2,15 +2,15 @@
 
 #include "pipeline/perf/stack_builder.h"
 
-struct sm_resolver *sm_resolver_new(struct sm_scene *scene)
+struct sm_resolver *sm_resolver_new(struct sm_shared_state *shared)
 {
 	struct sm_resolver *resolver = sm_new_table(sizeof(*resolver));
 	if (!resolver)
 		return NULL;
-	resolver->scene = scene;
-	resolver->user_stack.shared = &scene->unwinding;
-	resolver->locator.profile = scene->machine.profile;
-	resolver->locator.lock = &scene->location_lock;
+	resolver->shared = shared;
+	resolver->user_stack.shared = &shared->unwinding;
+	resolver->locator.profile = shared->machine.profile;
+	resolver->locator.lock = &shared->location_lock;
 	return resolver;
 }
 
@@ -27,7 +27,7 @@ static struct sm_error *start_item(const struct sm_resolver *resolver,
 				   struct sm_instant when, struct sm_batch *batch,
 				   struct sm_view *view, struct sm_resolved **ret)
 {
-	*view = sm_scene_view(resolver->scene, id, when);
+	*view = sm_shared_view(resolver->shared, id, when);
 	SM_TRY_ALLOC(sm_vec_reserve(batch, 1));
 	struct sm_resolved *item = *ret = &batch->items[batch->count];
 	item->id = *id;
@@ -44,14 +44,14 @@ static struct sm_error *start_item(const struct sm_resolver *resolver,
 
 static bool passes(const struct sm_resolver *resolver, const struct sm_resolved *item)
 {
-	const struct sm_filter *filter = resolver->scene->filter;
+	const struct sm_filter *filter = resolver->shared->filter;
 	return !filter->fields || sm_filter_passes(filter, &item->id, item->thread_name);
 }
 
 static struct sm_error *resolve_sample(struct sm_resolver *resolver, const struct sm_record *record,
 				       struct sm_instant when, struct sm_batch *batch)
 {
-	const struct sm_event *event = sm_event_of_sample(&resolver->scene->events, record);
+	const struct sm_event *event = sm_event_of_sample(&resolver->shared->events, record);
 	struct sm_health *health = &batch->health;
 	if (!event) {
 		health->of_unknown_event++;
@@ -76,7 +76,7 @@ static struct sm_error *resolve_sample(struct sm_resolver *resolver, const struc
 		!view.main_mapping && !(sample.mode == SM_MODE_KERNEL && view.process_name);
 	SM_TRY(sm_build_stack(&resolver->locator, &resolver->user_stack, &view, &sample, batch,
 			      item));
-	if (event->fields & SM_SAMPLE_ADDR && resolver->scene->filter->opts->data_addresses)
+	if (event->fields & SM_SAMPLE_ADDR && resolver->shared->filter->opts->data_addresses)
 		SM_TRY(sm_add_data_frame(&resolver->locator, &view, &sample, batch, item));
 	uint32_t *hashes = sm_vec_extend(&batch->hashes, sm_segment_count(item->depth));
 	SM_TRY_ALLOC(hashes);
@@ -92,7 +92,7 @@ static struct sm_error *resolve_deferred(struct sm_resolver *resolver,
 	struct sm_deferred_chain deferred;
 	struct sm_view view;
 	struct sm_resolved *item;
-	SM_TRY(sm_decode_deferred_chain(&resolver->scene->events, record, &deferred));
+	SM_TRY(sm_decode_deferred_chain(&resolver->shared->events, record, &deferred));
 	if (!deferred.id.event)
 		return NULL;
 	SM_TRY(start_item(resolver, record, &deferred.id, when, batch, &view, &item));
@@ -107,8 +107,8 @@ static struct sm_error *resolve_lost(struct sm_resolver *resolver, const struct 
 	struct sm_lost lost;
 	struct sm_view view;
 	struct sm_resolved *item;
-	SM_TRY(sm_decode_lost(&resolver->scene->events, record, &lost));
-	if (!lost.count || !lost.id.event || resolver->scene->filter->opts->drop_lost ||
+	SM_TRY(sm_decode_lost(&resolver->shared->events, record, &lost));
+	if (!lost.count || !lost.id.event || resolver->shared->filter->opts->drop_lost ||
 	    (record->type == SM_RECORD_LOST_SAMPLES && record->misc & SM_MISC_LOST_BY_FILTER))
 		return NULL;
 	/* perf's own totals, written at the end, belong to no thread and no time. */
@@ -124,7 +124,7 @@ static struct sm_error *resolve_lost(struct sm_resolver *resolver, const struct 
 static struct sm_error *resolve_switch(struct sm_resolver *resolver, const struct sm_record *record,
 				       struct sm_instant when, struct sm_batch *batch)
 {
-	struct sm_sample_id id = sm_decode_sample_id(&resolver->scene->events, record);
+	struct sm_sample_id id = sm_decode_sample_id(&resolver->shared->events, record);
 	struct sm_view view;
 	struct sm_resolved *item;
 	SM_TRY(start_item(resolver, record, &id, when, batch, &view, &item));

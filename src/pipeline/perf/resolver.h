@@ -10,8 +10,9 @@
 #include "pipeline/perf/user_stack.h"
 #include "process/machine.h"
 
-/* What resolvers share. Apart from locations and modules it does not change while they run. */
-struct sm_scene {
+/* What resolvers share. Apart from locations and unwind tables it does not change while they run.
+ */
+struct sm_shared_state {
 	struct sm_machine machine;
 	struct sm_events events; /* a copy: the scanner may add to the recording's */
 	struct sm_filter *filter;
@@ -19,22 +20,22 @@ struct sm_scene {
 	pthread_mutex_t location_lock;
 };
 
-static inline struct sm_view sm_scene_view(const struct sm_scene *scene,
-					   const struct sm_sample_id *id, struct sm_instant when)
+static inline struct sm_view sm_shared_view(const struct sm_shared_state *shared,
+					    const struct sm_sample_id *id, struct sm_instant when)
 {
 	bool has_thread = id->fields & SM_SAMPLE_TID;
-	return sm_machine_view(&scene->machine, has_thread ? id->pid : SM_KERNEL_PID,
+	return sm_machine_view(&shared->machine, has_thread ? id->pid : SM_KERNEL_PID,
 			       has_thread ? id->tid : SM_KERNEL_PID, when);
 }
 
 struct sm_resolver {
-	const struct sm_scene *scene;
+	const struct sm_shared_state *shared;
 	struct sm_user_stack user_stack;
 	struct sm_locator locator;
 };
 
 /* A resolver serves one recording. NULL without memory. */
-struct sm_resolver *sm_resolver_new(struct sm_scene *scene);
+struct sm_resolver *sm_resolver_new(struct sm_shared_state *shared);
 void sm_resolver_free(struct sm_resolver *resolver);
 
 /* Adds to the batch if the record is a sample, a deferred chain, a loss or a switch. */

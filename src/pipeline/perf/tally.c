@@ -12,7 +12,7 @@ void sm_tally_free(struct sm_tally *tally)
 
 static struct sm_profile *profile_of(const struct sm_tally *tally)
 {
-	return tally->scene->machine.profile;
+	return tally->shared->machine.profile;
 }
 
 /* A part is named after the program that its process ran last. */
@@ -55,7 +55,7 @@ static struct sm_error *thread_of(struct sm_tally *tally, const struct sm_resolv
 				  uint32_t *ret)
 {
 	struct sm_thread thread = { { item->id.pid, item->id.tid, item->lifetime,
-				      tally->scene->machine.catalog.origin },
+				      tally->shared->machine.catalog.origin },
 				    item->thread_name,
 				    item->process_name,
 				    (int64_t)item->id.time };
@@ -72,8 +72,8 @@ static struct sm_error *labelled_context(struct sm_tally *tally, const struct sm
 	size_t count;
 	if (item->kind != SM_RESOLVED_LOST)
 		SM_TRY(sm_decode_sample(item->id.event, &item->record, &sample));
-	SM_TRY(sm_label_sample(tally->labeller, &tally->scene->machine, &sample, item->process_name,
-			       item->thread_name, &count, labels));
+	SM_TRY(sm_label_sample(tally->labeller, &tally->shared->machine, &sample,
+			       item->process_name, item->thread_name, &count, labels));
 	return sm_profile_add_context(profile_of(tally), key, labels, count, ret);
 }
 
@@ -105,12 +105,13 @@ struct sm_error *sm_tally_find_shares(struct sm_tally *tally, const struct sm_re
 	if (event->fields & SM_SAMPLE_READ) {
 		struct sm_perf_sample sample;
 		SM_TRY(sm_decode_sample(event, &item->record, &sample));
-		SM_TRY(sm_measures_read_counters(&tally->measures, &tally->scene->events, &sample,
+		SM_TRY(sm_measures_read_counters(&tally->measures, &tally->shared->events, &sample,
 						 &tally->health.of_unknown_event, &tally->shares));
 	}
-	struct sm_moment own = { .weight = sm_weight_of(event, item->amount),
-				 .measure =
-					 (uint16_t)tally->measures.by_event.items[event->index] };
+	struct sm_timed_sample own = {
+		.weight = sm_weight_of(event, item->amount),
+		.measure = (uint16_t)tally->measures.by_event.items[event->index]
+	};
 	SM_TRY_ALLOC(tally->shares.count || sm_vec_push(&tally->shares, own));
 	return NULL;
 }
@@ -137,7 +138,7 @@ static struct sm_error *count_shares(struct sm_tally *tally, const struct sm_res
 	SM_TRY(sm_stacks_intern(&profile->stacks, frames, item->depth, hashes, &sample.stack));
 	SM_TRY(sm_profile_add_sample(profile, sample, &id));
 	sm_for_each(share, &tally->shares)
-		SM_TRY(sm_profile_count_moment(profile, id, *share));
+		SM_TRY(sm_profile_count_timed(profile, id, *share));
 	return NULL;
 }
 
@@ -146,8 +147,9 @@ static struct sm_error *end_sleep(struct sm_tally *tally, const struct sm_resolv
 	const struct sm_sleeper *woken = sm_off_cpu_switch(&tally->off_cpu, item);
 	if (!woken)
 		return NULL;
-	struct sm_moment share = { .weight = item->id.time - woken->sample.id.time,
-				   .measure = (uint16_t)(tally->measures.off_cpu_plus_one - 1) };
+	struct sm_timed_sample share = { .weight = item->id.time - woken->sample.id.time,
+					 .measure =
+						 (uint16_t)(tally->measures.off_cpu_plus_one - 1) };
 	tally->shares.count = 0;
 	SM_TRY_ALLOC(sm_vec_push(&tally->shares, share));
 	tally->last_time = SM_MAX(tally->last_time, item->id.time);
@@ -159,7 +161,7 @@ static struct sm_error *add_sample(struct sm_tally *tally, const struct sm_batch
 {
 	const uint32_t *frames = batch->frames.items + item->first_frame;
 	uint32_t context;
-	if (tally->scene->events.any_sample_wakes)
+	if (tally->shared->events.any_sample_wakes)
 		SM_TRY(end_sleep(tally, item));
 	SM_TRY(sm_tally_find_shares(tally, item));
 	SM_TRY(context_of(tally, item, &context));
@@ -176,17 +178,17 @@ static struct sm_error *add_sample(struct sm_tally *tally, const struct sm_batch
 
 static struct sm_error *add_loss(struct sm_tally *tally, const struct sm_resolved *item)
 {
-	const struct sm_filter *filter = tally->scene->filter;
-	struct sm_loss_report *report = item->record.type == SM_RECORD_LOST
-						? &tally->losses.lost
-						: &tally->losses.lost_samples;
-	report->total += item->amount;
+	const struct sm_filter *filter = tally->shared->filter;
+	struct sm_loss_tally *losses = item->record.type == SM_RECORD_LOST
+					       ? &tally->losses.lost
+					       : &tally->losses.lost_samples;
+	losses->total += item->amount;
 	if (filter->fields && !sm_filter_passes(filter, &item->id, item->thread_name))
 		return NULL;
 	struct sm_loss_key key = { .measure =
 					   tally->measures.by_event.items[item->id.event->index] };
 	SM_TRY(context_of(tally, item, &key.context));
-	return sm_loss_add(report, key, item->amount, sm_weight_of(item->id.event, 0));
+	return sm_loss_add(losses, key, item->amount, sm_weight_of(item->id.event, 0));
 }
 
 static struct sm_error *add_item(struct sm_tally *tally, const struct sm_batch *batch,
@@ -245,7 +247,7 @@ static struct sm_error *add_comment(struct sm_profile *profile, const char *key,
 struct sm_error *sm_tally_finish(struct sm_tally *tally)
 {
 	struct sm_profile *profile = profile_of(tally);
-	const struct sm_recording *recording = tally->scene->machine.recording;
+	const struct sm_recording *recording = tally->shared->machine.recording;
 	SM_TRY(sm_deferred_finish(&tally->deferred, profile));
 	SM_TRY(sm_losses_finish(&tally->losses, recording, profile));
 

@@ -22,7 +22,7 @@ struct sm_part_of_process {
 /* For one recording. The members up to `labeller` are to be set; the rest start as zeros. */
 struct sm_tally {
 	const struct sm_convert_opts *opts;
-	const struct sm_scene *scene;
+	const struct sm_shared_state *shared;
 	struct sm_labeller *labeller;
 
 	struct sm_measures measures;

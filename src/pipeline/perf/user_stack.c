@@ -84,8 +84,8 @@ struct sm_error *sm_user_stack_build(struct sm_user_stack *stack, struct sm_spac
 	stack->addresses.count = 0;
 	stack->is_truncated = false;
 	stack->ends_with_chain = !sm_event_copies_stack(sample->id.event);
-	SM_TRY_ALLOC(stack->unwinder || (stack->unwinder = sm_unwinder_new(shared->modules)));
-	SM_TRY(sm_snapshot_of(shared->modules, shared->family, sample, space, &snapshot));
+	SM_TRY_ALLOC(stack->unwinder || (stack->unwinder = sm_unwinder_new(shared->tables)));
+	SM_TRY(sm_snapshot_of(shared->tables, shared->family, sample, space, &snapshot));
 
 	if (stack->ends_with_chain)
 		return add_leaf_caller(stack, &snapshot, chain);

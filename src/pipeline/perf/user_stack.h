@@ -6,7 +6,7 @@
 
 /* What the threads that read one recording share. */
 struct sm_unwinding {
-	struct sm_modules *modules;
+	struct sm_unwind_tables *tables;
 	enum sm_family family;
 };
 

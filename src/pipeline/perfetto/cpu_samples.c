@@ -4,9 +4,9 @@
 #include "pipeline/perfetto/import.h"
 
 enum {
-	SAMPLES_PER_REPORT = 1 << 16,
+	SAMPLES_PER_UPDATE = 1 << 16,
 	/* The labels that can differ between the samples of one thread. */
-	LABELS_OF_A_MOMENT =
+	LABELS_OF_A_SAMPLE =
 		1 << SM_LABEL_TIMESTAMP | 1 << SM_LABEL_CPU | 1 << SM_LABEL_EXECUTION_MODE,
 };
 
@@ -141,7 +141,7 @@ static struct sm_error *add_sample(struct importer *self, const struct sm_trace_
 	if (import->opts->split)
 		SM_TRY(join_part(self, runner->key.process, given->time, &owner));
 	struct sm_sample sample = { .context = runner->context_plus_one - 1 };
-	if (!runner->context_plus_one || import->labeller->wanted & LABELS_OF_A_MOMENT)
+	if (!runner->context_plus_one || import->labeller->wanted & LABELS_OF_A_SAMPLE)
 		SM_TRY(sm_import_context(import, &owner, &sample.context));
 	runner->context_plus_one = sample.context + 1;
 
@@ -150,10 +150,10 @@ static struct sm_error *add_sample(struct importer *self, const struct sm_trace_
 	SM_TRY(sm_profile_add_sample(import->profile, sample, &row));
 	/* traceconv's one column serves as both count and weight. */
 	uint64_t weight = import->opts->like_traceconv ? 0 : given->weight;
-	return sm_profile_count_moment(import->profile, row,
-				       (struct sm_moment){ given->time, weight, row, given->cpu,
-							   (uint16_t)measure, given->mode,
-							   import->opts->timeline });
+	return sm_profile_count_timed(
+		import->profile, row,
+		(struct sm_timed_sample){ given->time, weight, row, given->cpu, (uint16_t)measure,
+					  given->mode, import->opts->timeline });
 }
 
 struct sm_error *sm_import_cpu_samples(struct sm_trace_import *import)
@@ -163,7 +163,7 @@ struct sm_error *sm_import_cpu_samples(struct sm_trace_import *import)
 	SM_TRY(add_measures(&self));
 	for (size_t i = 0; i < trace->samples.count; i++) {
 		const struct sm_trace_sample *sample = &trace->samples.items[i];
-		if (i % SAMPLES_PER_REPORT == 0)
+		if (i % SAMPLES_PER_UPDATE == 0)
 			SM_TRY(sm_progress(import->opts->callbacks, SM_STAGE_NAMING, i,
 					   trace->samples.count));
 		if (sample->stack && self.measures.items[sample->counter] &&

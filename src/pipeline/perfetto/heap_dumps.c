@@ -4,7 +4,7 @@
 #include "pipeline/perfetto/heap_views.h"
 #include "pipeline/perfetto/import.h"
 
-struct site {
+struct allocator {
 	uint32_t key; /* a stack of the trace */
 	struct sm_heap_amount allocated, live;
 };
@@ -14,7 +14,7 @@ struct importer {
 	int64_t latest;	     /* time of a dump that may be chosen */
 	uint32_t most_dumps; /* that a heap has */
 	bool has_chosen;
-	SM_TABLE(struct site) sites;
+	SM_TABLE(struct allocator) allocators;
 };
 
 /* The packets' shares of one dump. */
@@ -25,7 +25,7 @@ struct dump {
 
 static void free_importer(struct importer *self)
 {
-	sm_table_free(&self->sites);
+	sm_table_free(&self->allocators);
 }
 
 /* Moves on to the heap's next dump, if it has one before `end`. */
@@ -41,16 +41,16 @@ static bool next_dump(struct dump *dump, const struct sm_heap_dump *end)
 
 static struct sm_error *apply_sample(struct importer *self, const struct sm_heap_sample *sample)
 {
-	struct site *site = sm_table_put(&self->sites, &sample->stack);
-	SM_TRY_ALLOC(site);
-	site->allocated.count += sample->allocated.count;
-	site->allocated.size += sample->allocated.size;
-	site->live.count += sample->allocated.count - sample->freed.count;
-	site->live.size += sample->allocated.size - sample->freed.size;
+	struct allocator *allocator = sm_table_put(&self->allocators, &sample->stack);
+	SM_TRY_ALLOC(allocator);
+	allocator->allocated.count += sample->allocated.count;
+	allocator->allocated.size += sample->allocated.size;
+	allocator->live.count += sample->allocated.count - sample->freed.count;
+	allocator->live.size += sample->allocated.size - sample->freed.size;
 	/* traceconv tells a free by its negative size, and so takes an empty one for
 	 * the opposite. */
 	if (self->import->opts->like_traceconv && !sample->freed.size)
-		site->allocated.count -= sample->freed.count;
+		allocator->allocated.count -= sample->freed.count;
 	return NULL;
 }
 
@@ -58,7 +58,7 @@ static struct sm_error *apply(struct importer *self, struct dump dump, bool *cha
 {
 	const struct sm_heap_sample *samples = self->import->trace.heap_samples.items;
 	if (dump.first->is_graph)
-		sm_table_free(&self->sites);
+		sm_table_free(&self->allocators);
 	*changed = false;
 	for (const struct sm_heap_dump *share = dump.first; share < dump.end; share++) {
 		for (size_t i = 0; i < share->sample_count; i++) {
@@ -71,25 +71,26 @@ static struct sm_error *apply(struct importer *self, struct dump dump, bool *cha
 	return NULL;
 }
 
-static struct sm_error *add_sites(struct importer *self, const struct sm_heap_views *views,
-				  sm_string package, uint32_t context)
+static struct sm_error *add_allocators(struct importer *self, const struct sm_heap_views *views,
+				       sm_string package, uint32_t context)
 {
 	struct sm_trace_import *import = self->import;
-	sm_for_each(site, &self->sites) {
+	sm_for_each(allocator, &self->allocators) {
 		struct sm_sample sample = { .context = context };
-		struct sm_heap_amount live = site->live;
+		struct sm_heap_amount live = allocator->live;
 		uint32_t row;
 		/* Only a damaged dump frees more than it allocated. */
 		if (!import->opts->like_traceconv) {
 			live.count = (int64_t)live.count < 0 ? 0 : live.count;
 			live.size = (int64_t)live.size < 0 ? 0 : live.size;
 		}
-		SM_TRY(sm_trace_name_stack(&import->namer, site->key, package, &sample.stack));
+		SM_TRY(sm_trace_name_stack(&import->namer, allocator->key, package, &sample.stack));
 		SM_TRY(sm_profile_add_sample(import->profile, sample, &row));
 		SM_TRY(sm_profile_count(import->profile, row, views->live, live.count, live.size));
 		if (views->has_allocated)
 			SM_TRY(sm_profile_count(import->profile, row, views->allocated,
-						site->allocated.count, site->allocated.size));
+						allocator->allocated.count,
+						allocator->allocated.size));
 	}
 	return NULL;
 }
@@ -157,7 +158,7 @@ static struct sm_error *add_dump(struct importer *self, const struct sm_heap_dum
 	SM_TRY(sm_import_context(import, &owner, &context));
 	SM_TRY(sm_progress(import->opts->callbacks, SM_STAGE_NAMING, 0, 0));
 	sm_string package = sm_trace_package_of_uid(&import->trace, uid);
-	SM_TRY(add_sites(self, views, package, context));
+	SM_TRY(add_allocators(self, views, package, context));
 	return import->opts->timeline ? add_changes(self, first, dump, package, context) : NULL;
 }
 
@@ -198,7 +199,7 @@ static struct sm_error *add_heap(struct importer *self, const struct sm_heap_dum
 
 	/* Dumps are cumulative, so one profile never has two of the same heap. */
 	bool takes_all = opts->split && opts->dump_time.base == SM_TIME_OPEN;
-	sm_table_free(&self->sites);
+	sm_table_free(&self->allocators);
 	for (struct dump dump = { .end = first };
 	     next_dump(&dump, end) && dump.number <= last_chosen;) {
 		bool changed;

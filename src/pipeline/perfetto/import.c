@@ -216,7 +216,7 @@ struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_sourc
 	SM_GUARD(free_import) struct sm_trace_import *self = import;
 	const struct sm_convert_opts *opts = self->opts;
 	SM_TRY(sm_trace_read(source, opts->callbacks, &self->trace));
-	SM_TRY(sm_trace_report(&self->trace.health, source->name, opts->pids, opts->callbacks));
+	SM_TRY(sm_trace_warn(&self->trace.health, source->name, opts->pids, opts->callbacks));
 
 	struct survey survey = take_survey(self);
 	if (!survey.has_wanted)

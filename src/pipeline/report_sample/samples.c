@@ -8,12 +8,12 @@
 #include "process/implied_threads.h"
 #include "record/event_name.h"
 
-enum { RECORDS_PER_REPORT = 1 << 12 };
+enum { RECORDS_PER_UPDATE = 1 << 12 };
 
 struct reporter {
 	struct sm_report_opts opts;
 	struct sm_callbacks callbacks;
-	struct sm_stream *stream;
+	struct sm_record_reader *reader;
 	struct sm_profile *profile; /* holds the machine's names and mappings, and no samples */
 	struct sm_machine machine;
 	struct sm_simpleperf_frames source;
@@ -40,14 +40,14 @@ static void free_reporter(struct reporter *self)
 	sm_simpleperf_frames_free(&self->source);
 	sm_machine_free(&self->machine);
 	sm_profile_free(self->profile);
-	sm_stream_close_at(&self->stream);
+	sm_record_reader_close_at(&self->reader);
 }
 
 /* Put off until the first of the kernel's records, since in pipe mode the events are
  * records too. */
 static struct sm_error *write_start(struct reporter *self)
 {
-	const struct sm_recording *recording = &self->stream->recording;
+	const struct sm_recording *recording = &self->reader->recording;
 	const struct sm_simpleperf *simpleperf = recording->simpleperf;
 	sm_for_each(event, &recording->events) {
 		SM_TRY_ALLOC(sm_vec_push(&self->event_names, NULL));
@@ -80,7 +80,7 @@ static struct sm_error *write_start(struct reporter *self)
 
 static struct sm_error *report_sample(struct reporter *self, const struct sm_record *record)
 {
-	const struct sm_event *event = sm_event_of_sample(&self->stream->recording.events, record);
+	const struct sm_event *event = sm_event_of_sample(&self->reader->recording.events, record);
 	struct sm_reported_sample reported = self->next_sample;
 	struct sm_perf_sample sample;
 	bool passes;
@@ -93,7 +93,7 @@ static struct sm_error *report_sample(struct reporter *self, const struct sm_rec
 	if (!passes)
 		return NULL;
 
-	SM_TRY(sm_mention_thread(&self->machine, sample.id.pid, sample.id.tid));
+	SM_TRY(sm_imply_thread(&self->machine, sample.id.pid, sample.id.tid));
 	struct sm_view view =
 		sm_machine_view(&self->machine, sample.id.pid, sample.id.tid, self->machine.now);
 	SM_TRY(sm_report_stack_build(&self->stack, &view, &sample));
@@ -128,14 +128,14 @@ static struct sm_error *note_unwinding_result(struct reporter *self, const struc
 static struct sm_error *note_loss(struct reporter *self, const struct sm_record *record)
 {
 	struct sm_lost lost;
-	SM_TRY(sm_decode_lost(&self->stream->recording.events, record, &lost));
+	SM_TRY(sm_decode_lost(&self->reader->recording.events, record, &lost));
 	*(record->type == SM_RECORD_LOST ? &self->lost : &self->lost_samples) += lost.count;
 	return NULL;
 }
 
 static struct sm_error *report_record(struct reporter *self, const struct sm_record *record)
 {
-	struct sm_recording *recording = &self->stream->recording;
+	struct sm_recording *recording = &self->reader->recording;
 	if (record->type == SM_RECORD_UNWINDING_RESULT)
 		return note_unwinding_result(self, record);
 	if (record->type >= SM_RECORD_FIRST_USER_TYPE)
@@ -164,13 +164,13 @@ static struct sm_error *report_all(struct reporter *self)
 		struct sm_record record;
 		struct sm_source *home;
 		uint64_t done, total;
-		SM_TRY(self->stream->next(self->stream, &home, &record));
+		SM_TRY(self->reader->next(self->reader, &home, &record));
 		if (!record.data)
 			break;
 		SM_TRY(report_record(self, &record));
-		if (count % RECORDS_PER_REPORT)
+		if (count % RECORDS_PER_UPDATE)
 			continue;
-		self->stream->progress(self->stream, &done, &total);
+		self->reader->progress(self->reader, &done, &total);
 		SM_TRY(sm_progress(&self->callbacks, SM_STAGE_READING, done, total));
 	}
 	if (!self->writer.meta)
@@ -190,8 +190,8 @@ static struct sm_error *start(struct reporter *self, const struct sm_input *give
 	const struct sm_report_opts *opts = &self->opts;
 	struct sm_input input;
 	SM_TRY(sm_copy_options("sm_input", given, sizeof(input), &input));
-	SM_TRY(sm_open_recording(&input, &self->callbacks, &self->stream));
-	struct sm_recording *recording = &self->stream->recording;
+	SM_TRY(sm_open_recording(&input, &self->callbacks, &self->reader));
+	struct sm_recording *recording = &self->reader->recording;
 	if (recording->simpleperf && recording->simpleperf->is_report)
 		return sm_error_mismatch(recording->name,
 					 "it is a report already; --dump-protobuf-report shows it");

@@ -5,7 +5,7 @@
 
 static struct sm_error *end_record(struct sm_editor *editor, struct sm_record *record)
 {
-	const struct sm_events *events = &editor->replay->reading->scanner.stream->recording.events;
+	const struct sm_events *events = &editor->replay->reading->scanner.reader->recording.events;
 	struct sm_sample_id id = sm_decode_sample_id(events, &editor->replay->record);
 	sm_encode_sample_id(&editor->packer, id.event, &id);
 	return sm_record_end(&editor->packer, record);
@@ -56,7 +56,7 @@ static bool may_be_discarded(const struct sm_editor *editor, const struct sm_fil
 
 struct sm_error *sm_edit_mapping(struct sm_editor *editor, struct sm_record *record)
 {
-	const struct sm_machine *machine = &editor->replay->reading->scene.machine;
+	const struct sm_machine *machine = &editor->replay->reading->shared.machine;
 	const struct sm_extent *placed = &machine->latest;
 	struct sm_layout *layout = editor->mover->layout;
 	bool remaps = editor->opts->remap;

@@ -58,7 +58,7 @@ static struct sm_error *remake(struct sm_editor *editor, const struct sm_view *v
 
 	sample->chain = words_of(&editor->chain);
 	if (event->is_off_cpu) /* decoding hides its made-up time */
-		sample->id.time = sm_sample_time(&editor->replay->reading->scene.events, record);
+		sample->id.time = sm_sample_time(&editor->replay->reading->shared.events, record);
 	sm_record_begin(&editor->packer, SM_RECORD_SAMPLE,
 			(record->misc & ~SM_MODE_MASK) | sample->mode);
 	sm_encode_sample(&editor->packer, result, sample, rest);
@@ -67,9 +67,9 @@ static struct sm_error *remake(struct sm_editor *editor, const struct sm_view *v
 
 struct sm_error *sm_edit_sample(struct sm_editor *editor, struct sm_record *record)
 {
-	const struct sm_scene *scene = &editor->replay->reading->scene;
-	const struct sm_event *event = sm_event_of_sample(&scene->events, record);
-	bool filters = scene->filter->fields || editor->choice->applies;
+	const struct sm_shared_state *shared = &editor->replay->reading->shared;
+	const struct sm_event *event = sm_event_of_sample(&shared->events, record);
+	bool filters = shared->filter->fields || editor->choice->applies;
 	if (!event) {
 		/* Its fields cannot be found, so it is either passed on as it is, or not at all. */
 		editor->replay->reading->tally.health.of_unknown_event +=
@@ -88,8 +88,8 @@ struct sm_error *sm_edit_sample(struct sm_editor *editor, struct sm_record *reco
 	SM_TRY(sm_decode_whole_sample(event, record, &sample, &rest));
 	struct sm_view view = sm_editor_view(editor, &sample.id);
 	if (filters) {
-		bool is_kept = (!scene->filter->fields ||
-				sm_filter_passes(scene->filter, &sample.id, view.thread_name)) &&
+		bool is_kept = (!shared->filter->fields ||
+				sm_filter_passes(shared->filter, &sample.id, view.thread_name)) &&
 			       sm_choice_has(editor->choice, &sample.id);
 		SM_TRY(sm_close_counter_gaps(&editor->gaps, &sample, is_kept));
 		if (!is_kept) {
@@ -106,7 +106,8 @@ struct sm_error *sm_edit_sample(struct sm_editor *editor, struct sm_record *reco
 struct sm_error *sm_edit_deferred_chain(struct sm_editor *editor, struct sm_record *record)
 {
 	struct sm_deferred_chain deferred;
-	SM_TRY(sm_decode_deferred_chain(&editor->replay->reading->scene.events, record, &deferred));
+	SM_TRY(sm_decode_deferred_chain(&editor->replay->reading->shared.events, record,
+					&deferred));
 	if (!visits_addresses(editor) || !deferred.id.event)
 		return NULL;
 	struct sm_view view = sm_editor_view(editor, &deferred.id);

@@ -11,7 +11,7 @@ void sm_editor_free(struct sm_editor *editor)
 
 struct sm_view sm_editor_view(const struct sm_editor *editor, const struct sm_sample_id *id)
 {
-	return sm_scene_view(&editor->replay->reading->scene, id, editor->replay->when);
+	return sm_shared_view(&editor->replay->reading->shared, id, editor->replay->when);
 }
 
 /* A switch or a deferred chain completes an earlier sample of its thread, wherever it happens. */
@@ -26,12 +26,12 @@ static bool may_complete_a_sample(const struct sm_filter *filter, const struct s
 static struct sm_error *passes_filter(const struct sm_editor *editor,
 				      const struct sm_record *record, bool *ret)
 {
-	const struct sm_scene *scene = &editor->replay->reading->scene;
-	const struct sm_filter *filter = scene->filter;
+	const struct sm_shared_state *shared = &editor->replay->reading->shared;
+	const struct sm_filter *filter = shared->filter;
 	struct sm_lost lost;
 	*ret = true;
 	if (record->type == SM_RECORD_LOST || record->type == SM_RECORD_LOST_SAMPLES) {
-		SM_TRY(sm_decode_lost(&scene->events, record, &lost));
+		SM_TRY(sm_decode_lost(&shared->events, record, &lost));
 		*ret = !filter->opts->drop_lost && !filter->opts->focus &&
 		       (!filter->fields ||
 			sm_filter_passes(filter, &lost.id,
@@ -39,7 +39,7 @@ static struct sm_error *passes_filter(const struct sm_editor *editor,
 	} else if (filter->fields &&
 		   (record->type == SM_RECORD_SWITCH || record->type == SM_RECORD_SWITCH_CPU_WIDE ||
 		    record->type == SM_RECORD_CALLCHAIN_DEFERRED)) {
-		struct sm_sample_id id = sm_decode_sample_id(&scene->events, record);
+		struct sm_sample_id id = sm_decode_sample_id(&shared->events, record);
 		*ret = may_complete_a_sample(filter, &id,
 					     record->type != SM_RECORD_CALLCHAIN_DEFERRED);
 	}

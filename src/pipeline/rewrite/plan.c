@@ -167,9 +167,9 @@ struct sm_error *sm_plan_update(struct sm_plan *plan, const struct sm_rewrite_op
 	return opts->remap && original->simpleperf ? keep_movable_symbols(plan, original) : NULL;
 }
 
-struct sm_error *sm_plan_report(const struct sm_plan *plan, const struct sm_rewrite_opts *opts,
-				const struct sm_recording *original,
-				const struct sm_callbacks *callbacks)
+struct sm_error *sm_plan_warn(const struct sm_plan *plan, const struct sm_rewrite_opts *opts,
+			      const struct sm_recording *original,
+			      const struct sm_callbacks *callbacks)
 {
 	static const struct {
 		uint64_t fields;

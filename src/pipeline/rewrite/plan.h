@@ -20,8 +20,8 @@ struct sm_error *sm_plan_update(struct sm_plan *plan, const struct sm_rewrite_op
 				struct sm_recording *original);
 
 /* Says what is being left out. */
-struct sm_error *sm_plan_report(const struct sm_plan *plan, const struct sm_rewrite_opts *opts,
-				const struct sm_recording *original,
-				const struct sm_callbacks *callbacks);
+struct sm_error *sm_plan_warn(const struct sm_plan *plan, const struct sm_rewrite_opts *opts,
+			      const struct sm_recording *original,
+			      const struct sm_callbacks *callbacks);
 
 bool sm_plan_keeps_record(const struct sm_rewrite_opts *opts, uint32_t type);

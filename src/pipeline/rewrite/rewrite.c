@@ -44,8 +44,8 @@ static struct sm_error *start_edition(struct rewrite *self, bool surveys, struct
 	struct sm_pass *pass = &ret->pass;
 	SM_TRY(sm_pass_init(&self->setup, surveys, pass));
 	pass->draft.opts.symbols = SM_SYMBOLS_NONE; /* so that jitdumps are left unread */
-	SM_TRY(sm_rereadable_open(&self->recording, &pass->callbacks, &pass->stream));
-	struct sm_recording *recording = &pass->stream->recording;
+	SM_TRY(sm_rereadable_open(&self->recording, &pass->callbacks, &pass->reader));
+	struct sm_recording *recording = &pass->reader->recording;
 	if (recording->simpleperf && recording->simpleperf->is_report)
 		return sm_error_mismatch(
 			recording->name,
@@ -65,7 +65,7 @@ static struct sm_error *start_edition(struct rewrite *self, bool surveys, struct
 static struct sm_error *edit_all(struct edition *edition)
 {
 	struct sm_replay *replay = &edition->pass.replay;
-	struct sm_recording *recording = &edition->pass.stream->recording;
+	struct sm_recording *recording = &edition->pass.reader->recording;
 	const struct sm_events *planned = &edition->plan.result.events;
 	for (;;) {
 		struct sm_record record;
@@ -86,14 +86,14 @@ static struct sm_error *survey(struct rewrite *self)
 	SM_GUARD(free_edition) struct edition edition = { 0 };
 	SM_TRY(start_edition(self, true, &edition));
 	SM_TRY(edit_all(&edition));
-	SM_TRY(sm_machine_finish(&edition.pass.reading.scene.machine));
+	SM_TRY(sm_machine_finish(&edition.pass.reading.shared.machine));
 	sm_layout_finish_survey(&self->layout, edition.pass.draft.profile);
 
 	const struct sm_rewrite_counts *counts = &edition.editor.counts;
 	if (100.0 * (double)counts->mapped_samples >=
 	    self->opts.min_mapped * (double)counts->samples)
 		return NULL;
-	return sm_error_mismatch(edition.pass.stream->recording.name,
+	return sm_error_mismatch(edition.pass.reader->recording.name,
 				 "only %.1f%% of its samples are in a mapping (%" PRIu64
 				 " of %" PRIu64 "), and %g%% are needed; --min-mapped sets that",
 				 100.0 * (double)counts->mapped_samples / (double)counts->samples,
@@ -103,9 +103,9 @@ static struct sm_error *survey(struct rewrite *self)
 static struct sm_error *report(const struct rewrite *self, const struct edition *edition)
 {
 	const struct sm_reading *reading = &edition->pass.reading;
-	const struct sm_recording *recording = &edition->pass.stream->recording;
-	SM_TRY(sm_plan_report(&edition->plan, &self->opts, recording, &self->setup.callbacks));
-	SM_TRY(sm_report_omissions(&reading->tally.health, &reading->scanner));
+	const struct sm_recording *recording = &edition->pass.reader->recording;
+	SM_TRY(sm_plan_warn(&edition->plan, &self->opts, recording, &self->setup.callbacks));
+	SM_TRY(sm_warn_of_omissions(&reading->tally.health, &reading->scanner));
 	sm_for_each(event, &edition->plan.result.events)
 		if (self->opts.discard_unused && sm_event_copies_stack(event))
 			return sm_warn(

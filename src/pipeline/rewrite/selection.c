@@ -21,14 +21,14 @@ struct sm_error *sm_choose_by_names(const struct sm_setup *setup,
 	draft.opts.timeline = true;
 	draft.filter.fields |= SM_SAMPLE_TIME | SM_SAMPLE_TID;
 	SM_TRY(sm_proguard_load(&draft.recorded.proguard, setup->opts.proguard_mappings));
-	SM_TRY(sm_rereadable_open(recording, &setup->callbacks, &opened.stream));
+	SM_TRY(sm_rereadable_open(recording, &setup->callbacks, &opened.reader));
 	SM_TRY(sm_take_in(&draft, &opened, SM_DRIVER_BEST));
 	SM_TRY(sm_draft_finish(&draft, &profile));
-	sm_for_each(moment, &profile->moments)
+	sm_for_each(timed, &profile->timed_samples)
 		SM_TRY_ALLOC(sm_vec_push(
 			&ret->samples,
-			(struct sm_chosen){ (uint64_t)moment->time,
-					    sm_thread_of(profile, moment->sample)->key.tid }));
+			(struct sm_chosen){ (uint64_t)timed->time,
+					    sm_thread_of(profile, timed->sample)->key.tid }));
 	sm_vec_sort(&ret->samples, compare_chosen);
 	return NULL;
 }

@@ -71,7 +71,7 @@ static const char *recorded_name(const struct sm_recorded_origin *origin,
 	const struct sm_file *file = &profile->files.items[location->key.file];
 	const struct sm_mapping *mapping = &profile->mappings.items[location->mapping];
 	uint64_t position = location->key.position;
-	if (file->key.kind == SM_FILE_REPORTED)
+	if (file->key.kind == SM_FILE_PRENAMED)
 		return name_at(&simpleperf->files.items[file->inode], position);
 	if (file->key.kind == SM_FILE_ANONYMOUS)
 		return name_at(sm_simpleperf_symbol_map(simpleperf, file->pid), position);
@@ -115,7 +115,7 @@ static struct sm_error *fill_gaps(const struct sm_recorded_names *recorded, stru
 	}
 	/* The recorder has read the file itself, so it is no loss that we could not. */
 	if (names->frames.count > before) {
-		names->shortfall = SM_SHORTFALL_NONE;
+		names->why_unnamed = SM_UNNAMED_NONE;
 		names->warning = NULL;
 	}
 	return NULL;
@@ -152,6 +152,6 @@ struct sm_error *sm_name_from_recording(const struct sm_recorded_names *recorded
 		SM_TRY(fill_gaps(recorded, names));
 	/* A report does not say which of its files are Java, and its C++ names have no dots. */
 	bool java = holds_java(profile, file) ||
-		    (file->key.kind == SM_FILE_REPORTED && recorded->proguard.names.count);
+		    (file->key.kind == SM_FILE_PRENAMED && recorded->proguard.names.count);
 	return java ? restore_java_names(&recorded->proguard, names) : NULL;
 }

@@ -14,8 +14,8 @@ struct added_function {
 };
 
 struct reader {
-	struct sm_sites *sites;
-	size_t sites_left;
+	struct sm_lookups *lookups;
+	size_t lookups_left;
 	struct sm_names *names;
 	struct sm_line_gaps *gaps;
 	struct sm_dwarf_functions functions;
@@ -35,32 +35,32 @@ static void free_reader(struct reader *reader)
 	sm_vec_free(&reader->unit.scopes);
 }
 
-static int by_site(const void *left, const void *right)
+static int by_lookup(const void *left, const void *right)
 {
 	const struct sm_probe *a = left, *b = right;
-	return SM_COMPARE(a->site, b->site);
+	return SM_COMPARE(a->lookup, b->lookup);
 }
 
 /* The unit's own ranges are asked, because .debug_aranges often lacks some units or all. */
 static struct sm_error *collect_probes(struct reader *reader, Dwarf_Die *root)
 {
 	struct sm_unit *unit = &reader->unit;
-	const struct sm_sites *sites = reader->sites;
+	const struct sm_lookups *lookups = reader->lookups;
 	Dwarf_Addr base, start, end;
 	ptrdiff_t next = 0;
 	unit->probes.count = unit->scopes.count = 0;
 	while ((next = dwarf_ranges(root, next, &base, &start, &end)) > 0) {
 		if (!sm_dwarf_is_live(unit->dwarf, start))
 			continue;
-		for (uint32_t i = sm_partition_point(site, sites, site->address < start);
-		     i < sites->count && sites->items[i].address < end; i++)
-			if (!sites->items[i].named)
+		for (uint32_t i = sm_partition_point(lookup, lookups, lookup->address < start);
+		     i < lookups->count && lookups->items[i].address < end; i++)
+			if (!lookups->items[i].named)
 				SM_TRY_ALLOC(sm_vec_push(
-					&unit->probes,
-					(struct sm_probe){ sites->items[i].address, .site = i }));
+					&unit->probes, (struct sm_probe){ lookups->items[i].address,
+									  .lookup = i }));
 	}
 	unit->damaged = next < 0 || dwarf_tag(root) == DW_TAG_invalid;
-	sm_vec_sort(&unit->probes, by_site);
+	sm_vec_sort(&unit->probes, by_lookup);
 	return NULL;
 }
 
@@ -80,7 +80,7 @@ static char *full_path(const char *folder, const char *source)
 	return sm_path_from(folder, source);
 }
 
-static struct sm_error *add_frame(struct reader *reader, const struct sm_site *site,
+static struct sm_error *add_frame(struct reader *reader, const struct sm_lookup *lookup,
 				  struct added_key key, uint32_t line)
 {
 	struct added_function *function = sm_table_put(&reader->added, &key);
@@ -93,20 +93,20 @@ static struct sm_error *add_frame(struct reader *reader, const struct sm_site *s
 					     (uint32_t)key.start_line, &id));
 		function->id_plus_one = id + 1;
 	}
-	struct sm_named_frame frame = { site->location, line, function->id_plus_one - 1 };
+	struct sm_named_frame frame = { lookup->location, line, function->id_plus_one - 1 };
 	SM_TRY_ALLOC(sm_vec_push(&reader->names->frames, frame));
 	return NULL;
 }
 
 /* The symbol wins, so that a function has one name with lines and without. */
-static const char *outermost_name(const struct sm_site *site, const char *described)
+static const char *outermost_name(const struct sm_lookup *lookup, const char *described)
 {
-	return !site->symbol || (site->unsized && described) ? described : site->symbol;
+	return !lookup->symbol || (lookup->unsized && described) ? described : lookup->symbol;
 }
 
-/* A site gets its whole chain or nothing: without one link, lines go to the wrong function. */
+/* A lookup gets its whole chain or nothing: without one link, lines go to the wrong function. */
 static struct sm_error *add_chain(struct reader *reader, const struct sm_probe *probe,
-				  struct sm_site *site)
+				  struct sm_lookup *lookup)
 {
 	size_t frames_before = reader->names->frames.count;
 	const char *source = probe->has_row ? source_of(reader, probe->file) : NULL;
@@ -118,13 +118,13 @@ static struct sm_error *add_chain(struct reader *reader, const struct sm_probe *
 		if (scope)
 			SM_TRY(sm_dwarf_function(&reader->functions, &scope->die, &function));
 		plus_one = scope ? scope->caller_plus_one : 0;
-		const char *name = plus_one ? function.name : outermost_name(site, function.name);
+		const char *name = plus_one ? function.name : outermost_name(lookup, function.name);
 		if (!name) {
 			reader->gaps->damaged |= plus_one != 0;
 			reader->names->frames.count = frames_before;
 			return NULL;
 		}
-		SM_TRY(add_frame(reader, site,
+		SM_TRY(add_frame(reader, lookup,
 				 (struct added_key){ name, source, function.start_line }, line));
 		if (!plus_one)
 			break;
@@ -133,8 +133,8 @@ static struct sm_error *add_chain(struct reader *reader, const struct sm_probe *
 				 : NULL;
 		line = (uint32_t)sm_dwarf_number(&scope->die, DW_AT_call_line);
 	}
-	site->named = true;
-	reader->sites_left--;
+	lookup->named = true;
+	reader->lookups_left--;
 	return NULL;
 }
 
@@ -161,11 +161,12 @@ static struct sm_error *read_unit(struct reader *reader, Dwarf_Die *root)
 	}
 	if (unit->damaged)
 		return NULL;
-	/* Ranges may overlap, so a site that this unit says nothing about is left for the next. */
+	/* Ranges may overlap, so a lookup that this unit says nothing about is left for the next.
+	 */
 	sm_for_each(probe, &unit->probes) {
-		struct sm_site *site = &reader->sites->items[probe->site];
-		if (!site->named && (probe->has_row || probe->scope_plus_one))
-			SM_TRY(add_chain(reader, probe, site));
+		struct sm_lookup *lookup = &reader->lookups->items[probe->lookup];
+		if (!lookup->named && (probe->has_row || probe->scope_plus_one))
+			SM_TRY(add_chain(reader, probe, lookup));
 	}
 	return NULL;
 }
@@ -174,7 +175,7 @@ static struct sm_error *read_units(void *context)
 {
 	struct reader *reader = context;
 	Dwarf_CU *unit = NULL;
-	while (reader->sites_left) {
+	while (reader->lookups_left) {
 		Dwarf_Die root;
 		int status = dwarf_get_units(reader->unit.dwarf->handle, unit, &unit, NULL, NULL,
 					     &root, NULL);
@@ -190,10 +191,10 @@ static struct sm_error *read_units(void *context)
 	return NULL;
 }
 
-struct sm_error *sm_add_lines(const struct sm_dwarf *dwarf, struct sm_sites *sites,
+struct sm_error *sm_add_lines(const struct sm_dwarf *dwarf, struct sm_lookups *lookups,
 			      struct sm_names *names, struct sm_line_gaps *gaps)
 {
 	SM_GUARD(free_reader)
-	struct reader reader = { sites, sites->count, names, gaps, .unit.dwarf = dwarf };
+	struct reader reader = { lookups, lookups->count, names, gaps, .unit.dwarf = dwarf };
 	return sm_dwarf_try(read_units, &reader);
 }

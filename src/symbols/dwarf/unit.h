@@ -12,7 +12,7 @@ struct sm_scope {
 
 struct sm_probe {
 	uint64_t address;
-	uint32_t site;		 /* for the caller's use */
+	uint32_t lookup;	 /* for the caller's use */
 	uint32_t scope_plus_one; /* the innermost, or 0 */
 	uint32_t file, line;
 	bool has_row; /* in the line table; else `file` and `line` mean nothing */

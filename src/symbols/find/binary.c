@@ -48,8 +48,8 @@ static struct sm_error *add_place(const struct sm_binaries *binaries, struct sm_
 		.inode_generation = file->inode_generation,
 		.recorded_by = origin->modified,
 		.same_kernel = sm_recorded_on_this_kernel(binaries->search, profile, origin),
-		.foreign = sm_search_is_foreign(binaries->search,
-						sm_string_of(profile, origin->release)),
+		.other_kernel = sm_recorded_on_other_kernel(binaries->search,
+							    sm_string_of(profile, origin->release)),
 	};
 	SM_TRY_ALLOC(sm_vec_push(&binary->places, place));
 	return NULL;

@@ -12,7 +12,7 @@ struct sm_place {
 	uint64_t inode, inode_generation;
 	int64_t recorded_by; /* seconds since 1970, or 0 */
 	bool same_kernel;    /* as the one running here */
-	bool foreign;	     /* known not to be; a recording may not say */
+	bool other_kernel;   /* known not to be; a recording may not say */
 };
 
 enum sm_binary_role {

@@ -66,7 +66,7 @@ static const char *doubt_about(const struct sm_elf *file, const struct sm_place 
 		return "was replaced";
 	if (place->recorded_by && file->status.st_mtime > place->recorded_by)
 		return "has changed since the recording";
-	return !place->inode && place->foreign ? "was recorded on another system" : NULL;
+	return !place->inode && place->other_kernel ? "was recorded on another system" : NULL;
 }
 
 static bool has_checksum(const struct sm_elf *file, uint32_t checksum)

@@ -127,8 +127,8 @@ char *sm_debuginfod_fetch(struct sm_debuginfod *self, enum sm_download kind, con
 	return path;
 }
 
-struct sm_error *sm_debuginfod_report(const struct sm_debuginfod *self,
-				      const struct sm_callbacks *callbacks)
+struct sm_error *sm_debuginfod_warn(const struct sm_debuginfod *self,
+				    const struct sm_callbacks *callbacks)
 {
 	char buffer[128];
 	if (!self || !self->failure)

@@ -21,5 +21,5 @@ char *sm_debuginfod_fetch(struct sm_debuginfod *debuginfod, enum sm_download kin
 			  const char *build_id);
 
 /* Warns once if the servers could not be asked. Accepts NULL. */
-struct sm_error *sm_debuginfod_report(const struct sm_debuginfod *debuginfod,
-				      const struct sm_callbacks *callbacks);
+struct sm_error *sm_debuginfod_warn(const struct sm_debuginfod *debuginfod,
+				    const struct sm_callbacks *callbacks);

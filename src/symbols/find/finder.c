@@ -136,7 +136,7 @@ static struct sm_error *try_live_trees(struct sm_finder *finder, step_in_tree *s
 		snprintf(root, sizeof(root), "/proc/%" PRIu32 "/root", place->pid);
 		SM_TRY(step(finder, "", place));
 		/* The pid may be another process's by now, so a path alone proves nothing. */
-		if (place->pid && !place->foreign && (*finder->build_id || place->inode))
+		if (place->pid && !place->other_kernel && (*finder->build_id || place->inode))
 			SM_TRY(step(finder, root, place));
 	}
 	return NULL;

@@ -23,7 +23,7 @@ struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_se
 void sm_search_free(struct sm_search *search);
 
 /* Whether a recording, whose kernel release may be empty, is known to be from another kernel. */
-static inline bool sm_search_is_foreign(const struct sm_search *search, const char *release)
+static inline bool sm_recorded_on_other_kernel(const struct sm_search *search, const char *release)
 {
 	return *release && strcmp(release, search->host.release) != 0;
 }

@@ -61,10 +61,10 @@ struct sm_error *sm_name_from_perf_map(const struct sm_search *search, struct sm
 	if (search->symfs)
 		SM_TRY(read_map(search->symfs, file->pid, &map));
 	/* A pid means nothing on another machine. */
-	if (!map.count && !sm_search_is_foreign(search, release))
+	if (!map.count && !sm_recorded_on_other_kernel(search, release))
 		SM_TRY(read_map("", file->pid, &map));
 	if (!map.count)
-		names->shortfall = SM_SHORTFALL_NO_JIT_MAP;
+		names->why_unnamed = SM_UNNAMED_NO_JIT_MAP;
 	SM_AUTO_FREE char *path = sm_format("/tmp/perf-%" PRIu32 ".map", file->pid);
 	SM_TRY_ALLOC(path);
 	if (map.count)

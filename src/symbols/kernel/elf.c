@@ -91,7 +91,7 @@ struct sm_error *sm_kernel_elf_find(const struct sm_search *search,
 	};
 	struct sm_place place = {
 		.recorded_by = boot->origin->modified,
-		.foreign = !sm_recorded_on_this_kernel(search, profile, boot->origin),
+		.other_kernel = !sm_recorded_on_this_kernel(search, profile, boot->origin),
 	};
 	SM_TRY(is_image ? add_image_places(binary, release) : add_module_places(binary, place));
 	SM_TRY(sm_binary_find(binary, search));

@@ -187,7 +187,7 @@ static struct sm_error *name_code(struct kernel_namer *namer, struct match liste
 				  size_t count)
 {
 	struct sm_names *names = namer->names;
-	SM_AUTO_VEC struct sm_sites sites = { 0 };
+	SM_AUTO_VEC struct sm_lookups lookups = { 0 };
 	for (size_t i = 0; i < count; i++) {
 		uint64_t address = names->profile->locations.items[ids[i]].key.position;
 		const struct sm_symbol *in_file =
@@ -198,15 +198,15 @@ static struct sm_error *name_code(struct kernel_namer *namer, struct match liste
 				: NULL;
 		if (in_file &&
 		    (!in_list || in_list->start - listed.shift == in_file->start - elf->shift)) {
-			struct sm_site site = { address + elf->shift,
-						(in_list ? in_list : in_file)->name,
-						.location = ids[i] };
-			SM_TRY_ALLOC(sm_vec_push(&sites, site));
+			struct sm_lookup lookup = { address + elf->shift,
+						    (in_list ? in_list : in_file)->name,
+						    .location = ids[i] };
+			SM_TRY_ALLOC(sm_vec_push(&lookups, lookup));
 		} else if (in_list) {
 			SM_TRY(sm_names_add(names, ids[i], in_list->name, ""));
 		}
 	}
-	return sm_name_sites(&elf->binary, namer->search, &sites, names);
+	return sm_name_lookups(&elf->binary, namer->search, &lookups, names);
 }
 
 static struct sm_error *warn_of_unnamed(struct kernel_namer *namer, const struct sm_binary *binary)

@@ -87,7 +87,7 @@ static struct sm_error *commit_sources(const struct sm_names *names, struct sm_p
 			&profile->files
 				 .items[profile->locations.items[names->locations[i]].key.file];
 		file->symbols_from = of_all ? of_all : file->symbols_from;
-		file->shortfall = names->shortfall;
+		file->why_unnamed = names->why_unnamed;
 	}
 	return NULL;
 }

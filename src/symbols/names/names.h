@@ -30,7 +30,7 @@ struct sm_names {
 
 	SM_VEC(struct sm_function_name) functions;
 	SM_VEC(struct sm_named_frame) frames; /* a location's are adjacent, innermost first */
-	enum sm_shortfall shortfall;	      /* the common ones, which share a warning */
+	enum sm_unnamed_reason why_unnamed;   /* the common ones, which share a warning */
 	const char *warning;		      /* anything else that went wrong, or NULL */
 	SM_VEC(struct sm_symbols_from) sources;
 	struct sm_arena arena;

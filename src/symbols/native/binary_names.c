@@ -16,22 +16,23 @@ static void free_tables(struct tables *tables)
 	sm_vec_free(&tables->stubs);
 }
 
-/* Stubs have no lines, so they are named at once; all else joins `sites`. */
+/* Stubs have no lines, so they are named at once; all else joins `lookups`. */
 static struct sm_error *look_up(const struct sm_binary *binary, struct tables *tables,
-				struct sm_site site, struct sm_sites *sites, struct sm_names *names)
+				struct sm_lookup lookup, struct sm_lookups *lookups,
+				struct sm_names *names)
 {
-	const struct sm_symbol *symbol = sm_symbol_table_find(&tables->functions, site.address);
+	const struct sm_symbol *symbol = sm_symbol_table_find(&tables->functions, lookup.address);
 	if (!symbol || symbol->unsized) {
 		if (binary->code && !tables->stubs_were_read)
 			SM_TRY(sm_elf_read_plt(binary->code, &tables->functions, &tables->stubs));
 		tables->stubs_were_read = true;
-		const struct sm_symbol *stub = sm_symbol_table_find(&tables->stubs, site.address);
+		const struct sm_symbol *stub = sm_symbol_table_find(&tables->stubs, lookup.address);
 		if (stub)
-			return sm_names_add(names, site.location, stub->name, "@plt");
+			return sm_names_add(names, lookup.location, stub->name, "@plt");
 	}
-	site.symbol = symbol ? symbol->name : NULL;
-	site.unsized = symbol && symbol->unsized;
-	SM_TRY_ALLOC(sm_vec_push(sites, site));
+	lookup.symbol = symbol ? symbol->name : NULL;
+	lookup.unsized = symbol && symbol->unsized;
+	SM_TRY_ALLOC(sm_vec_push(lookups, lookup));
 	return NULL;
 }
 
@@ -50,18 +51,18 @@ static struct sm_error *name_all(const struct sm_binary *binary, const struct sm
 						       : layout;
 	SM_TRY(sm_names_credit(names, 0, richest->path));
 
-	SM_AUTO_VEC struct sm_sites sites = { 0 };
+	SM_AUTO_VEC struct sm_lookups lookups = { 0 };
 	for (size_t i = 0; i < names->count; i++) {
-		struct sm_site site = { .location = names->locations[i] };
-		const struct sm_location *location = &profile->locations.items[site.location];
+		struct sm_lookup lookup = { .location = names->locations[i] };
+		const struct sm_location *location = &profile->locations.items[lookup.location];
 		if (sm_elf_address(layout, &profile->mappings.items[location->mapping].key,
-				   location->key.position, &site.address))
-			SM_TRY(look_up(binary, &tables, site, &sites, names));
+				   location->key.position, &lookup.address))
+			SM_TRY(look_up(binary, &tables, lookup, &lookups, names));
 	}
-	SM_TRY(sm_name_sites(binary, search, &sites, names));
-	sm_for_each(site, &sites)
-		if (!site->named && !binary->debug && !binary->is_vdso)
-			names->shortfall = SM_SHORTFALL_STRIPPED;
+	SM_TRY(sm_name_lookups(binary, search, &lookups, names));
+	sm_for_each(lookup, &lookups)
+		if (!lookup->named && !binary->debug && !binary->is_vdso)
+			names->why_unnamed = SM_UNNAMED_STRIPPED;
 	return NULL;
 }
 
@@ -72,13 +73,13 @@ struct sm_error *sm_name_from_binary(struct sm_binary *binary, const struct sm_s
 	if (binary->code || binary->debug)
 		SM_TRY(name_all(binary, search, names));
 	else
-		names->shortfall = SM_SHORTFALL_MISSING;
+		names->why_unnamed = SM_UNNAMED_MISSING;
 	bool lacks_lines = search->symbols == SM_SYMBOLS_LINES && binary->code && !binary->dwarf;
 	sm_binary_close(binary);
 
-	if (!binary->rejection || (!names->shortfall && !lacks_lines))
+	if (!binary->rejection || (!names->why_unnamed && !lacks_lines))
 		return NULL;
-	const char *loss = names->shortfall ? "are left unnamed" : "have no lines";
-	names->shortfall = SM_SHORTFALL_NONE;
+	const char *loss = names->why_unnamed ? "are left unnamed" : "have no lines";
+	names->why_unnamed = SM_UNNAMED_NONE;
 	return sm_names_warn(names, "frames of %s %s: %s", binary->name, loss, binary->rejection);
 }

@@ -7,7 +7,7 @@
 
 static int by_address(const void *left, const void *right)
 {
-	const struct sm_site *a = left, *b = right;
+	const struct sm_lookup *a = left, *b = right;
 	return a->address != b->address ? SM_COMPARE(a->address, b->address)
 					: SM_COMPARE(a->location, b->location);
 }
@@ -34,7 +34,7 @@ static struct sm_error *open_dwz_file(const struct sm_binary *binary,
 }
 
 static struct sm_error *name_from_dwarf(const struct sm_binary *binary,
-					const struct sm_search *search, struct sm_sites *sites,
+					const struct sm_search *search, struct sm_lookups *lookups,
 					struct sm_names *names)
 {
 	const struct sm_elf *file = binary->dwarf;
@@ -57,9 +57,9 @@ static struct sm_error *name_from_dwarf(const struct sm_binary *binary,
 		dwarf_setalt(dwarf->handle, shared_dwarf->handle);
 
 	struct sm_line_gaps gaps = { .damaged = !dwarf };
-	sm_vec_sort(sites, by_address);
+	sm_vec_sort(lookups, by_address);
 	if (dwarf)
-		SM_TRY(sm_add_lines(dwarf, sites, names, &gaps));
+		SM_TRY(sm_add_lines(dwarf, lookups, names, &gaps));
 	if (gaps.damaged)
 		return sm_names_warn(names, NO_LINES "the debug information in %s is damaged",
 				     binary->name, file->path);
@@ -72,16 +72,16 @@ static struct sm_error *name_from_dwarf(const struct sm_binary *binary,
 	return NULL;
 }
 
-struct sm_error *sm_name_sites(const struct sm_binary *binary, const struct sm_search *search,
-			       struct sm_sites *sites, struct sm_names *names)
+struct sm_error *sm_name_lookups(const struct sm_binary *binary, const struct sm_search *search,
+				 struct sm_lookups *lookups, struct sm_names *names)
 {
-	if (binary->dwarf && sites->count)
-		SM_TRY(name_from_dwarf(binary, search, sites, names));
-	sm_for_each(site, sites) {
-		if (site->named || !site->symbol)
+	if (binary->dwarf && lookups->count)
+		SM_TRY(name_from_dwarf(binary, search, lookups, names));
+	sm_for_each(lookup, lookups) {
+		if (lookup->named || !lookup->symbol)
 			continue;
-		SM_TRY(sm_names_add(names, site->location, site->symbol, ""));
-		site->named = true;
+		SM_TRY(sm_names_add(names, lookup->location, lookup->symbol, ""));
+		lookup->named = true;
 	}
 	return NULL;
 }

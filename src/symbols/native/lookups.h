@@ -4,7 +4,7 @@
 #include "symbols/find/binary.h"
 #include "symbols/names/names.h"
 
-struct sm_site {
+struct sm_lookup {
 	uint64_t address;
 	const char *symbol; /* that covers it, or NULL */
 	uint32_t location;
@@ -12,10 +12,10 @@ struct sm_site {
 	bool named;
 };
 
-struct sm_sites {
-	SM_VEC_FIELDS(struct sm_site);
+struct sm_lookups {
+	SM_VEC_FIELDS(struct sm_lookup);
 };
 
-/* Names the sites, by the binary's DWARF if that was looked for, and else by their symbols. */
-struct sm_error *sm_name_sites(const struct sm_binary *binary, const struct sm_search *search,
-			       struct sm_sites *sites, struct sm_names *names);
+/* Names the lookups, by the binary's DWARF if that was looked for, and else by their symbols. */
+struct sm_error *sm_name_lookups(const struct sm_binary *binary, const struct sm_search *search,
+				 struct sm_lookups *lookups, struct sm_names *names);

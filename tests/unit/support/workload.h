@@ -7,7 +7,7 @@ enum { PROGRAM_COUNT = 8 };
 
 /*
  * Program N is called by the Nth letter, and so is its file. All lie at the same address, so a
- * sample that is resolved against the wrong moment shows frames of another letter.
+ * sample that is resolved against the wrong time shows frames of another letter.
  */
 struct workload {
 	struct bytes recording;
