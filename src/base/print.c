@@ -146,3 +146,10 @@ size_t sm_prefix_size(struct sm_text text, size_t count)
 		size++;
 	return size;
 }
+
+struct sm_error *sm_flush_to(struct sm_packer *out, int fd, bool if_full)
+{
+	struct sm_sink sink;
+	SM_TRY(sm_sink_open(NULL, fd, &sink));
+	return sm_flush(out, &sink, if_full);
+}

@@ -37,6 +37,8 @@ static inline void sm_put_member(struct sm_packer *out, const char *before, cons
 
 /* Writes and empties it, or with `if_full` only once that is worth a system call. */
 struct sm_error *sm_flush(struct sm_packer *out, struct sm_sink *sink, bool if_full);
+/* As sm_flush(), to a descriptor. */
+struct sm_error *sm_flush_to(struct sm_packer *out, int fd, bool if_full);
 
 /* Of UTF-8: how many characters it has, and how many bytes the first `count` take. */
 size_t sm_character_count(struct sm_text text);

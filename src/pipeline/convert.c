@@ -1,30 +1,8 @@
 #include "pipeline/convert.h"
 
-#include "base/callbacks.h"
 #include "base/options.h"
 #include "pipeline/intake/fleet.h"
 #include "pipeline/intake/intake.h"
-#include "profile/merge.h"
-#include "profile/seal.h"
-#include "symbols/android/art_stacks.h"
-
-struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret)
-{
-	const struct sm_convert_opts *opts = &draft->opts;
-	sm_profile_choose_main_mapping(draft->profile);
-	if (draft->profile->samples.count)
-		SM_TRY(sm_labeller_warn(&draft->labeller, opts->callbacks));
-	SM_TRY(sm_draft_name(draft));
-	SM_TRY(sm_simplify_art_stacks(&draft->recorded, opts->show_art_frames, &draft->profile));
-	SM_TRY(sm_focus_apply(&draft->setup->focus, &draft->profile));
-	if (draft->is_merged)
-		SM_TRY(sm_profile_sort(&draft->profile));
-	if (draft->had_samples && !draft->profile->samples.count)
-		SM_TRY(sm_warn(opts->callbacks, "no sample passes the filters"));
-	SM_TRY(sm_profile_seal(draft->profile));
-	*ret = sm_take(draft->profile);
-	return NULL;
-}
 
 struct sm_error *sm_convert_with(enum sm_driver driver, const struct sm_input *inputs, size_t count,
 				 const struct sm_convert_opts *opts, struct sm_profile **ret)

@@ -5,6 +5,3 @@
 /* sm_convert() with a choice of driver, so that tests can hold one against the other. */
 struct sm_error *sm_convert_with(enum sm_driver driver, const struct sm_input *inputs, size_t count,
 				 const struct sm_convert_opts *opts, struct sm_profile **ret);
-
-/* Names, filters and seals a draft that has all its inputs, and takes its profile. */
-struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret);

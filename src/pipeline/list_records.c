@@ -2,8 +2,8 @@
 #include "base/callbacks.h"
 #include "base/grid.h"
 #include "base/options.h"
+#include "output/tables/options.h"
 #include "pipeline/intake/open.h"
-#include "pipeline/tables.h"
 #include "record/sample.h"
 #include <inttypes.h>
 

@@ -2,10 +2,10 @@
 #include "base/callbacks.h"
 #include "base/grid.h"
 #include "base/text.h"
-#include "output/sqlite/database.h"
+#include "output/sqlite/rows.h"
+#include "output/tables/options.h"
 #include "pipeline/convert.h"
 #include "pipeline/intake/open.h"
-#include "pipeline/tables.h"
 #include <strings.h>
 
 enum { STEPS_PER_UPDATE = 1 << 20 };

@@ -1,23 +1,6 @@
-#include "pipeline/tables.h"
+#include "output/tables/options.h"
 
-#include "base/options.h"
 #include "output/tables/tables.h"
-
-struct sm_error *sm_table_opts_init(const struct sm_table_opts *given, struct sm_table_opts *ret)
-{
-	SM_TRY(sm_copy_options("sm_table_opts", given, sizeof(*ret), ret));
-	if ((unsigned)ret->style > SM_STYLE_CSV)
-		return sm_error_usage("%d is not a style of table", ret->style);
-	return (unsigned)ret->by > SM_BY_THREAD ? sm_error_usage("%d is not a grouping", ret->by)
-						: NULL;
-}
-
-struct sm_error *sm_flush_to(struct sm_packer *out, int fd, bool if_full)
-{
-	struct sm_sink sink;
-	SM_TRY(sm_sink_open(NULL, fd, &sink));
-	return sm_flush(out, &sink, if_full);
-}
 
 struct sm_error *sm_print_top(const struct sm_profile *profile, int fd,
 			      const struct sm_table_opts *given)

@@ -5,7 +5,7 @@
 #include "output/flame/flame.h"
 #include "output/folded/writer.h"
 #include "output/pprof/writer.h"
-#include "output/sqlite/database.h"
+#include "output/sqlite/writer.h"
 
 typedef struct sm_error *format_writer(const struct sm_profile *profile,
 				       const struct sm_value_view *view,

@@ -1,7 +1,7 @@
 #include "process/implied_threads.h"
 
-#include "process/maps.h"
-#include "process/tasks.h"
+#include "process/placement.h"
+#include "process/threads.h"
 
 enum { PAGE_SIZE = 4096 };
 

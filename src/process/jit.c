@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/heap.h"
 #include "base/text.h"
-#include "process/tasks.h"
+#include "process/threads.h"
 #include "record/jitdump.h"
 #include <unistd.h>
 
@@ -186,40 +186,6 @@ struct sm_error *sm_jit_advance(struct sm_machine *machine, uint64_t time)
 		struct sm_task_state *process;
 		SM_TRY(sm_change_process(machine, piece.pid, machine->now, &process));
 		SM_TRY(sm_space_map(&machine->history.pool, &process->space, piece.extent));
-	}
-	return NULL;
-}
-
-static enum sm_file_kind kind_of(const struct sm_machine *machine, const struct sm_extent *extent)
-{
-	return extent ? sm_file_of(machine->profile, extent->mapping)->key.kind : SM_FILE_NONE;
-}
-
-static bool stays_as_it_is(const struct sm_machine *machine, struct sm_space space,
-			   uint64_t address, uint32_t protection)
-{
-	const struct sm_extent *extent = sm_space_find(space, address);
-	enum sm_file_kind kind = kind_of(machine, extent);
-	return kind == SM_FILE_JITDUMP ||
-	       (kind == SM_FILE_ANONYMOUS && extent->protection == protection);
-}
-
-struct sm_error *sm_jit_map_around_code(struct sm_machine *machine, struct sm_space *space,
-					struct sm_extent memory)
-{
-	if (stays_as_it_is(machine, *space, memory.start, memory.protection) &&
-	    stays_as_it_is(machine, *space, memory.limit - 1, memory.protection))
-		return NULL;
-	for (uint64_t at = memory.start; at < memory.limit;) {
-		const struct sm_extent *next = sm_space_find_from(*space, at);
-		bool is_code = kind_of(machine, next) == SM_FILE_JITDUMP;
-		struct sm_extent gap = memory;
-		gap.start = gap.position = at;
-		gap.limit = next ? SM_MIN(is_code ? next->start : next->limit, memory.limit)
-				 : memory.limit;
-		at = next ? next->limit : memory.limit;
-		if (gap.start < gap.limit)
-			SM_TRY(sm_space_map(&machine->history.pool, space, gap));
 	}
 	return NULL;
 }

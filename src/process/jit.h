@@ -12,10 +12,3 @@ struct sm_error *sm_jit_announce(struct sm_machine *machine, const struct sm_mma
 
 /* Places the queued code up to and including `time`. */
 struct sm_error *sm_jit_advance(struct sm_machine *machine, uint64_t time);
-
-/*
- * Maps anonymous memory, but not over the code in it: a compiler often changes the protection of
- * its memory, which is recorded as mapping it anew.
- */
-struct sm_error *sm_jit_map_around_code(struct sm_machine *machine, struct sm_space *space,
-					struct sm_extent memory);

@@ -3,6 +3,7 @@
 #include "process/jit.h"
 #include "process/maps.h"
 #include "process/tasks.h"
+#include "process/threads.h"
 
 struct sm_error *sm_machine_init(struct sm_profile *profile, const struct sm_recording *recording,
 				 const struct sm_rules *rules, struct sm_machine *ret)

@@ -3,7 +3,8 @@
 #include "process/implied_threads.h"
 #include "process/jit.h"
 #include "process/path.h"
-#include "process/tasks.h"
+#include "process/placement.h"
+#include "process/threads.h"
 #include "record/jitdump.h"
 
 #define UPPER_HALF (UINT64_C(1) << 63)
@@ -14,31 +15,6 @@ enum {
 	FIXED_START_64 = 0x400000,
 	FIXED_START_32 = 0x8048000,
 };
-
-struct sm_error *sm_place_mapping(struct sm_machine *machine, struct sm_task_state *process,
-				  struct sm_placement placement, uint32_t *ret)
-{
-	struct sm_profile *profile = machine->profile;
-	SM_TRY(sm_profile_add_mapping(profile, placement.file, placement.start, placement.length,
-				      placement.offset, ret));
-	struct sm_extent extent = {
-		.start = placement.start,
-		.limit = placement.start + placement.length,
-		.position = profile->mappings.items[*ret].key.position,
-		.mapping = *ret,
-		.protection = placement.protection,
-		.placement = machine->latest.placement + 1,
-	};
-	machine->latest = extent;
-	if (process->has_jitdump && sm_file_of(profile, *ret)->key.kind == SM_FILE_ANONYMOUS)
-		return sm_jit_map_around_code(machine, &process->space, extent);
-	SM_TRY(sm_space_map(&machine->history.pool, &process->space, extent));
-	/* One byte more, since a caller is looked up one byte back. */
-	struct sm_extent hole = { .start = SM_UNMAPPED_ADDRESS - 1, .limit = SM_UNMAPPED_LIMIT };
-	return extent.start < hole.limit && extent.limit > hole.start
-		       ? sm_space_map(&machine->history.pool, &process->space, hole)
-		       : NULL;
-}
 
 /* Old perfs start the kernel's mapping near 0, and put its real address in the offset. */
 static void fix_kernel_start(struct sm_mmap *mmap)

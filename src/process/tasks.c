@@ -1,72 +1,10 @@
 #include "process/tasks.h"
 
 #include "process/implied_threads.h"
+#include "process/threads.h"
 
 /* A task is still sampled after its EXIT record, while the kernel takes its memory apart. */
 #define AFTERLIFE_NS UINT64_C(5000000000)
-
-static void start_process(struct sm_machine *machine, uint32_t pid, struct sm_task_state *state)
-{
-	sm_history_reset(&machine->history, state);
-	state->pid = pid;
-	state->live_threads = 1;
-	state->lifetime = state->image = ++machine->serials;
-}
-
-struct sm_error *sm_change_process(struct sm_machine *machine, uint32_t pid, struct sm_instant when,
-				   struct sm_task_state **ret)
-{
-	bool is_new;
-	SM_TRY(sm_history_change(&machine->history, pid, when, &is_new, ret));
-	if (is_new || (*ret)->pid != pid)
-		start_process(machine, pid, *ret);
-	return NULL;
-}
-
-static const struct sm_task_state *find_thread(const struct sm_machine *machine, uint32_t pid,
-					       uint32_t tid, struct sm_instant when)
-{
-	const struct sm_task_state *state = sm_history_at(&machine->history, tid, when);
-	return state && state->pid == pid ? state : NULL;
-}
-
-struct sm_error *sm_name_thread(struct sm_machine *machine, uint32_t pid, uint32_t tid,
-				sm_string name, struct sm_instant when)
-{
-	const struct sm_task_state *known = find_thread(machine, pid, tid, when);
-	struct sm_task_state *state;
-	uint32_t image = known ? known->image : 0;
-	bool is_new;
-	if (!known || known->exited) {
-		SM_TRY(sm_change_process(machine, pid, when, &state));
-		image = state->image;
-		state->live_threads++;
-		state->forgotten_after = UINT64_MAX;
-	}
-	SM_TRY(sm_history_change(&machine->history, tid, when, &is_new, &state));
-	sm_history_reset(&machine->history, state);
-	state->pid = pid;
-	state->name = name;
-	state->image = image;
-	return NULL;
-}
-
-void sm_start_new_image(struct sm_machine *machine, struct sm_task_state *process,
-			bool keeps_mappings)
-{
-	process->exited = false;
-	process->live_threads = 1;
-	process->forgotten_after = UINT64_MAX;
-	process->image = ++machine->serials;
-	process->main_is_in_doubt = true;
-	process->has_jitdump = false;
-	if (keeps_mappings)
-		return;
-	sm_space_release(&machine->history.pool, &process->space_before_exec);
-	process->space_before_exec = process->space;
-	process->space = (struct sm_space){ 0 };
-	process->main_mapping = 0;
-}
 
 struct sm_error *sm_apply_comm(struct sm_machine *machine, const struct sm_record *record,
 			       struct sm_instant when)
@@ -126,9 +64,9 @@ struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_recor
 	SM_TRY(sm_imply_thread(machine, fork.parent_pid, fork.parent_tid));
 	SM_TRY(sm_imply_thread(machine, fork.pid, fork.tid));
 	const struct sm_task_state *parent =
-		find_thread(machine, fork.parent_pid, fork.parent_pid, when);
+		sm_find_thread(machine, fork.parent_pid, fork.parent_pid, when);
 	const struct sm_task_state *forker =
-		find_thread(machine, fork.parent_pid, fork.parent_tid, when);
+		sm_find_thread(machine, fork.parent_pid, fork.parent_tid, when);
 	sm_string name = forker ? forker->name : parent ? parent->name : 0;
 	if (fork.tid != fork.pid)
 		return sm_name_thread(machine, fork.pid, fork.tid, name, when);
@@ -145,12 +83,12 @@ struct sm_error *sm_apply_fork(struct sm_machine *machine, const struct sm_recor
 	/* For a process that was running already, perf makes up a fork and lists its
 	 * own mappings. */
 	bool inherits = parent && !(record->misc & SM_MISC_FORK_SYNTHESIZED);
-	const struct sm_task_state *known = find_thread(machine, fork.pid, fork.pid, when);
+	const struct sm_task_state *known = sm_find_thread(machine, fork.pid, fork.pid, when);
 	if (!inherits && !when.time && known && !known->exited)
 		return NULL;
 
 	SM_TRY(sm_change_process(machine, fork.pid, when, &child));
-	start_process(machine, fork.pid, child);
+	sm_start_process(machine, fork.pid, child);
 	child->name = name;
 	if (inherits) {
 		child->space = sm_space_share(parent->space);
@@ -165,7 +103,7 @@ struct sm_error *sm_apply_exit(struct sm_machine *machine, const struct sm_recor
 {
 	struct sm_fork exit;
 	SM_TRY(sm_decode_fork(record, &exit));
-	const struct sm_task_state *known = find_thread(machine, exit.pid, exit.tid, when);
+	const struct sm_task_state *known = sm_find_thread(machine, exit.pid, exit.tid, when);
 	if (!known || known->exited || exit.pid == SM_KERNEL_PID)
 		return NULL;
 

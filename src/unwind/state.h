@@ -59,7 +59,3 @@ static inline bool sm_state_read(struct sm_state *state, uint64_t address, uint6
 				     : sm_load_u32(stack->bytes + offset, stack->swap);
 	return true;
 }
-
-/* Turns the registers into the caller's. `sp` is the stack pointer's number. False without
- * a CFA. */
-bool sm_state_apply(struct sm_state *state, const struct sm_rule *rule, unsigned sp);

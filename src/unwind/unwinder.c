@@ -1,6 +1,7 @@
 #include "unwind/unwinder.h"
 
 #include "unwind/site_cache.h"
+#include "unwind/step.h"
 #include <sys/mman.h>
 
 enum {

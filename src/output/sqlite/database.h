@@ -1,18 +1,14 @@
 /* A profile as an SQLite database, with the tables of Perfetto's trace processor. */
 #pragma once
 
-#include "base/sink.h"
 #include "base/source.h"
-#include "profile/view.h"
 #include <sqlite3.h>
 
 enum { SM_SCHEMA_VERSION = 1, SM_APPLICATION_ID = 0x534d494c /* "SMIL" */ };
 
 extern const char sm_database_schema[];
 
-/* Both give a database in memory, to close whether or not they succeed. */
-struct sm_error *sm_database_build(const struct sm_profile *profile,
-				   const struct sm_callbacks *callbacks, sqlite3 **ret);
+/* Gives a database in memory, to close whether or not this succeeds. */
 struct sm_error *sm_database_load(struct sm_source *source, sqlite3 **ret);
 
 static inline void sm_database_close_at(sqlite3 **database)
@@ -28,6 +24,3 @@ static inline void sm_statement_free_at(sqlite3_stmt **statement)
 /* NULL unless `status` is a failure. */
 struct sm_error *sm_database_check(sqlite3 *database, int status, enum sm_error_code code,
 				   const char *file);
-
-struct sm_error *sm_write_sqlite(const struct sm_profile *profile, const struct sm_value_view *view,
-				 const struct sm_write_opts *opts, struct sm_sink *sink);

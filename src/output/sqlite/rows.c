@@ -1,7 +1,7 @@
 /* Filling the tables. */
+#include "output/sqlite/rows.h"
 #include "base/callbacks.h"
 #include "base/text.h"
-#include "output/sqlite/database.h"
 #include "profile/timeline.h"
 #include "profile/tree.h"
 

@@ -26,3 +26,5 @@ void sm_draft_free(struct sm_draft *draft);
 
 /* Gives every location its lines. No input can follow. */
 struct sm_error *sm_draft_name(struct sm_draft *draft);
+/* Names, filters and seals a draft that has all its inputs, and takes its profile. */
+struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret);

@@ -1,7 +1,7 @@
-/* A trace's CPU samples, into the profile. */
+#include "pipeline/perfetto/cpu_samples.h"
+
 #include "base/callbacks.h"
 #include "input/perfetto/java_names.h"
-#include "pipeline/perfetto/import.h"
 
 enum {
 	SAMPLES_PER_UPDATE = 1 << 16,

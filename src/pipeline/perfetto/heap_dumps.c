@@ -1,8 +1,8 @@
-/* A trace's heap dumps, into the profile. Each shows its heap's state at its time. */
+#include "pipeline/perfetto/heap_dumps.h"
+
 #include "base/callbacks.h"
 #include "input/perfetto/java_names.h"
 #include "pipeline/perfetto/heap_views.h"
-#include "pipeline/perfetto/import.h"
 
 struct allocator {
 	uint32_t key; /* a stack of the trace */

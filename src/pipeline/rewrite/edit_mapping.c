@@ -1,5 +1,5 @@
 /* A mapping is written as the machine placed it: its repairs need neighbours that may be gone. */
-#include "pipeline/rewrite/editor.h"
+#include "pipeline/rewrite/edit_mapping.h"
 #include "process/path.h"
 #include "record/encode.h"
 

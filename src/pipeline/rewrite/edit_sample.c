@@ -1,4 +1,4 @@
-#include "pipeline/rewrite/editor.h"
+#include "pipeline/rewrite/edit_sample.h"
 #include "record/encode.h"
 
 static struct sm_error *load(struct sm_words words, struct sm_chain *ret)

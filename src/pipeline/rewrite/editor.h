@@ -1,4 +1,4 @@
-/* What becomes of each record in one pass of a rewrite. */
+/* What the editing of records shares, in one pass of a rewrite. */
 #pragma once
 
 #include "base/packer.h"
@@ -23,13 +23,5 @@ struct sm_editor {
 };
 
 void sm_editor_free(struct sm_editor *editor);
-
-/* Gives what to write for the replay's record, or one whose `data` is NULL. */
-struct sm_error *sm_edit(struct sm_editor *editor, struct sm_record *ret);
-
-/* The parts of that. Each changes `record`, or drops it. */
-struct sm_error *sm_edit_sample(struct sm_editor *editor, struct sm_record *record);
-struct sm_error *sm_edit_deferred_chain(struct sm_editor *editor, struct sm_record *record);
-struct sm_error *sm_edit_mapping(struct sm_editor *editor, struct sm_record *record);
 
 struct sm_view sm_editor_view(const struct sm_editor *editor, const struct sm_sample_id *id);

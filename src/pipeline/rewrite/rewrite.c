@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "output/perf/writer.h"
 #include "output/perf_proto/writer.h"
-#include "pipeline/rewrite/editor.h"
+#include "pipeline/rewrite/edit.h"
 #include <inttypes.h>
 
 struct rewrite {

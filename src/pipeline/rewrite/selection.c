@@ -1,6 +1,5 @@
 #include "pipeline/rewrite/selection.h"
 
-#include "pipeline/convert.h"
 #include "pipeline/intake/intake.h"
 
 static int compare_chosen(const void *left, const void *right)

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "symbols/dwarf/file.h"
-#include "symbols/native/lookups.h"
+#include "symbols/names/lookup.h"
+#include "symbols/names/names.h"
 
 /* Why units that hold lookups were passed over. */
 struct sm_line_gaps {

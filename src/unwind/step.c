@@ -1,4 +1,4 @@
-#include "unwind/state.h"
+#include "unwind/step.h"
 
 #include "unwind/expression.h"
 

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "base/sink.h"
+#include "profile/view.h"
+
+struct sm_error *sm_write_sqlite(const struct sm_profile *profile, const struct sm_value_view *view,
+				 const struct sm_write_opts *opts, struct sm_sink *sink);
