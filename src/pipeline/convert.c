@@ -16,9 +16,11 @@ struct sm_error *sm_convert_with(enum sm_driver driver, const struct sm_input *i
 	SM_TRY(sm_proguard_load(&draft.recorded.proguard, setup.opts.proguard_mappings));
 	struct sm_input first;
 	SM_TRY(sm_copy_options("sm_input", inputs, sizeof(first), &first));
+	setup.symbolizer->keeps_binaries = count > 1;
 	draft.is_merged = count > 1 || first.labels || setup.opts.keep_going;
 	SM_TRY(draft.is_merged ? sm_read_fleet(&draft, inputs, count, driver)
 			       : sm_take_in_input(&draft, inputs, driver));
+	sm_symbolizer_clear(setup.symbolizer);
 	return sm_draft_finish(&draft, ret);
 }
 

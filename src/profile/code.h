@@ -25,6 +25,8 @@ enum sm_file_kind {
 	SM_FILE_KERNEL_SYMBOL, /* a BPF program or a trampoline; the path is its name */
 };
 
+enum { SM_FILE_KIND_COUNT = SM_FILE_KERNEL_SYMBOL + 1 };
+
 static inline bool sm_kind_is_kernel(enum sm_file_kind kind)
 {
 	return kind == SM_FILE_KERNEL || kind == SM_FILE_MODULE || kind == SM_FILE_KERNEL_SYMBOL;

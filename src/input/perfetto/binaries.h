@@ -1,11 +1,12 @@
-/* Naming a trace's native frames from binaries on this machine. */
+/* Naming a trace's native frames from binaries on this machine. They cannot wait for the profile's
+ * turn, because tags and deobfuscation build on their names. */
 #pragma once
 
 #include "input/perfetto/trace.h"
-#include "symbols/find/search.h"
+#include "symbols/native/symbolizer.h"
 
 /* Adds to the trace's symbols, just as if they had been appended to it. */
-struct sm_error *sm_trace_symbolize(struct sm_trace *trace, const struct sm_search *search,
+struct sm_error *sm_trace_symbolize(struct sm_trace *trace, struct sm_symbolizer *symbolizer,
 				    const struct sm_convert_opts *opts);
 
 /* Interns a mapping's build id in `profile`, as text. */

@@ -1,6 +1,6 @@
-/* What one frame is called: by its symbols or its recorded name, deobfuscated, and tagged. */
+#include "input/perfetto/frame_lines.h"
+
 #include "input/perfetto/java_names.h"
-#include "input/perfetto/namer.h"
 #include "symbols/names/demangle.h"
 #include <inttypes.h>
 

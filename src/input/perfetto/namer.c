@@ -1,10 +1,11 @@
 #include "input/perfetto/namer.h"
 
 #include "input/perfetto/binaries.h"
+#include "input/perfetto/frame_lines.h"
 #include "input/perfetto/java_names.h"
 
 struct sm_error *sm_trace_namer_init(struct sm_trace *trace, struct sm_profile *profile,
-				     const struct sm_search *search,
+				     struct sm_symbolizer *symbolizer,
 				     const struct sm_convert_opts *opts, struct sm_trace_namer *ret)
 {
 	*ret = (struct sm_trace_namer){
@@ -32,7 +33,7 @@ struct sm_error *sm_trace_namer_init(struct sm_trace *trace, struct sm_profile *
 		return NULL;
 	SM_TRY(sm_trace_load_maps(trace, opts));
 	return opts->like_traceconv && !opts->symdirs ? NULL
-						      : sm_trace_symbolize(trace, search, opts);
+						      : sm_trace_symbolize(trace, symbolizer, opts);
 }
 
 void sm_trace_namer_free(struct sm_trace_namer *namer)

@@ -1,49 +1,12 @@
 /* Turning a trace's stacks into those of a profile, with every location named. */
 #pragma once
 
-#include "input/perfetto/annotation.h"
-#include "input/perfetto/trace.h"
-#include "symbols/find/search.h"
-
-/* One frame can read differently, by its tag and by the package of its process. */
-struct sm_frame_reading {
-	struct sm_frame_reading_key {
-		uint32_t frame, annotation;
-		sm_string package;
-	} key;
-	uint32_t location_plus_one;
-};
-
-struct sm_stack_reading {
-	struct sm_stack_reading_key {
-		uint32_t stack;
-		sm_string package;
-	} key;
-	uint32_t id;
-};
-
-struct sm_trace_namer {
-	struct sm_trace *trace;
-	struct sm_profile *profile;
-	const struct sm_convert_opts *opts;
-	uint32_t origin;
-
-	/* What was worked out before. The arrays take the usual case: no tag and no package. */
-	uint8_t *annotation_of; /* by frame */
-	uint32_t *plain_frames; /* by frame: a location, plus one */
-	uint32_t *plain_stacks; /* by stack */
-	uint32_t *mappings;	/* by mapping */
-	SM_TABLE(struct sm_frame_reading) other_frames;
-	SM_TABLE(struct sm_stack_reading) other_stacks;
-
-	struct sm_ids frames;
-	struct sm_java_frames java_frames;
-	SM_VEC(struct sm_named_line) lines; /* with the profile's strings */
-};
+#include "input/perfetto/naming.h"
+#include "symbols/native/symbolizer.h"
 
 /* Looks for the trace's binaries. Free `ret` whether or not this succeeds. */
 struct sm_error *sm_trace_namer_init(struct sm_trace *trace, struct sm_profile *profile,
-				     const struct sm_search *search,
+				     struct sm_symbolizer *symbolizer,
 				     const struct sm_convert_opts *opts,
 				     struct sm_trace_namer *ret);
 void sm_trace_namer_free(struct sm_trace_namer *namer);
@@ -51,13 +14,3 @@ void sm_trace_namer_free(struct sm_trace_namer *namer);
 /* `package` is that of the process, from sm_trace_package_of_uid(). */
 struct sm_error *sm_trace_name_stack(struct sm_trace_namer *namer, uint32_t stack,
 				     sm_string package, uint32_t *ret);
-
-/* Replaces the namer's `lines` with those of a frame, innermost first. */
-struct sm_error *sm_trace_frame_lines(struct sm_trace_namer *namer,
-				      struct sm_frame_reading_key reading);
-
-/* The offset in its file. */
-static inline uint64_t sm_trace_position(const struct sm_trace_mapping_key *mapping, uint64_t pc)
-{
-	return pc - mapping->load_bias + mapping->elf_offset;
-}

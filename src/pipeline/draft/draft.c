@@ -4,7 +4,7 @@
 #include "profile/merge.h"
 #include "profile/seal.h"
 #include "symbols/android/art_stacks.h"
-#include "symbols/symbolize.h"
+#include "symbols/locations.h"
 
 struct sm_error *sm_draft_init(const struct sm_setup *setup, struct sm_draft *ret)
 {
@@ -30,7 +30,7 @@ void sm_draft_free(struct sm_draft *draft)
 struct sm_error *sm_draft_name(struct sm_draft *draft)
 {
 	sm_unwind_tables_free(&draft->unwind_tables);
-	return sm_symbolize(draft->profile, &draft->binaries, &draft->recorded, &draft->opts);
+	return sm_name_locations(draft->profile, &draft->binaries, &draft->recorded, &draft->opts);
 }
 
 struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret)

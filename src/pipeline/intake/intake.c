@@ -42,7 +42,7 @@ static struct sm_error *take_in_trace(struct sm_draft *draft, struct sm_source *
 					  .profile = draft->profile,
 					  .filter = &draft->filter,
 					  .labeller = &draft->labeller,
-					  .search = &draft->setup->search };
+					  .symbolizer = draft->setup->symbolizer };
 	draft->had_samples = true;
 	return sm_import_trace(&import, source);
 }

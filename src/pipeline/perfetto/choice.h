@@ -12,7 +12,7 @@ struct sm_trace_import {
 	struct sm_profile *profile;
 	const struct sm_filter *filter;
 	struct sm_labeller *labeller;
-	const struct sm_search *search;
+	struct sm_symbolizer *symbolizer;
 
 	struct sm_trace trace;
 	struct sm_trace_namer namer;

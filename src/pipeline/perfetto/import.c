@@ -128,7 +128,8 @@ struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_sourc
 			sm_trace_lost_samples(&self->trace.health);
 
 	size_t first_part = self->profile->parts.count;
-	SM_TRY(sm_trace_namer_init(&self->trace, self->profile, self->search, opts, &self->namer));
+	SM_TRY(sm_trace_namer_init(&self->trace, self->profile, self->symbolizer, opts,
+				   &self->namer));
 	SM_TRY(sm_import_cpu_samples(self));
 	SM_TRY(sm_import_heap_dumps(self));
 	for (size_t i = first_part; i < self->profile->parts.count; i++) {

@@ -94,29 +94,30 @@ static void free_named(struct named_locations *named)
 	sm_table_free(&named->table);
 }
 
-static struct sm_error *fill_gaps(const struct sm_recorded_names *recorded, struct sm_names *names)
+static struct sm_error *fill_gaps(const struct sm_recorded_names *recorded,
+				  struct sm_location_batch *batch)
 {
-	const struct sm_profile *profile = names->profile;
+	const struct sm_profile *profile = batch->profile;
 	SM_GUARD(free_named) struct named_locations named = { 0 };
-	sm_for_each(frame, &names->frames)
-		SM_TRY_ALLOC(sm_table_put(&named.table, &frame->location));
+	sm_for_each(frame, &batch->names.frames)
+		SM_TRY_ALLOC(sm_table_put(&named.table, &frame->place));
 
-	size_t before = names->frames.count;
-	for (size_t i = 0; i < names->count; i++) {
-		const struct sm_location *location = &profile->locations.items[names->locations[i]];
+	size_t before = batch->names.frames.count;
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct sm_location *location = &profile->locations.items[batch->locations[i]];
 		const struct sm_file *file = &profile->files.items[location->key.file];
 		if (!sm_simpleperf_of_file(recorded, file) ||
-		    sm_table_find(&named.table, &names->locations[i]))
+		    sm_table_find(&named.table, &batch->locations[i]))
 			continue;
 		const char *name =
 			recorded_name(&recorded->origins.items[file->origin], profile, location);
 		if (name)
-			SM_TRY(sm_names_add(names, names->locations[i], name, ""));
+			SM_TRY(sm_names_add(&batch->names, batch->locations[i], name, ""));
 	}
 	/* The recorder has read the file itself, so it is no loss that we could not. */
-	if (names->frames.count > before) {
-		names->why_unnamed = SM_UNNAMED_NONE;
-		names->warning = NULL;
+	if (batch->names.frames.count > before) {
+		batch->names.why_unnamed = SM_UNNAMED_NONE;
+		batch->names.warning = NULL;
 	}
 	return NULL;
 }
@@ -127,9 +128,7 @@ static bool holds_java(const struct sm_profile *profile, const struct sm_file *f
 	       sm_path_is_compiled_java(sm_string_of(profile, file->key.path));
 }
 
-/* Without their signatures, a method's interpreted, JIT and compiled code have one name. */
-static struct sm_error *restore_java_names(const struct sm_proguard *proguard,
-					   struct sm_names *names)
+struct sm_error *sm_restore_java_names(const struct sm_proguard *proguard, struct sm_names *names)
 {
 	sm_for_each(function, &names->functions) {
 		struct sm_text bare = sm_bare_method_name(function->name);
@@ -143,15 +142,14 @@ static struct sm_error *restore_java_names(const struct sm_proguard *proguard,
 }
 
 struct sm_error *sm_name_from_recording(const struct sm_recorded_names *recorded,
-					struct sm_names *names)
+					struct sm_location_batch *batch)
 {
-	const struct sm_profile *profile = names->profile;
-	const struct sm_file *file =
-		&profile->files.items[profile->locations.items[names->locations[0]].key.file];
+	const struct sm_profile *profile = batch->profile;
+	const struct sm_file *file = sm_file_of_batch(batch);
 	if (recorded->origins.count)
-		SM_TRY(fill_gaps(recorded, names));
+		SM_TRY(fill_gaps(recorded, batch));
 	/* A report does not say which of its files are Java, and its C++ names have no dots. */
 	bool java = holds_java(profile, file) ||
 		    (file->key.kind == SM_FILE_PRENAMED && recorded->proguard.names.count);
-	return java ? restore_java_names(&recorded->proguard, names) : NULL;
+	return java ? sm_restore_java_names(&recorded->proguard, &batch->names) : NULL;
 }

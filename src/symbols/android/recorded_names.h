@@ -4,7 +4,7 @@
 #include "record/simpleperf.h"
 #include "symbols/android/proguard.h"
 #include "symbols/kernel/kallsyms.h"
-#include "symbols/names/names.h"
+#include "symbols/names/batch.h"
 
 struct sm_recorded_origin {
 	struct sm_simpleperf *simpleperf; /* NULL for another kind of input */
@@ -29,4 +29,6 @@ const struct sm_simpleperf *sm_simpleperf_of_file(const struct sm_recorded_names
 
 /* Names what a batch's own source has left unnamed, and restores obfuscated Java names. */
 struct sm_error *sm_name_from_recording(const struct sm_recorded_names *recorded,
-					struct sm_names *names);
+					struct sm_location_batch *batch);
+/* Without their signatures, a method's interpreted, JIT and compiled code have one name. */
+struct sm_error *sm_restore_java_names(const struct sm_proguard *proguard, struct sm_names *names);

@@ -93,7 +93,7 @@ static struct sm_error *add_frame(struct reader *reader, const struct sm_lookup 
 					     (uint32_t)key.start_line, &id));
 		function->id_plus_one = id + 1;
 	}
-	struct sm_named_frame frame = { lookup->location, line, function->id_plus_one - 1 };
+	struct sm_named_frame frame = { lookup->place, line, function->id_plus_one - 1 };
 	SM_TRY_ALLOC(sm_vec_push(&reader->names->frames, frame));
 	return NULL;
 }

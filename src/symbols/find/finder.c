@@ -256,6 +256,14 @@ static struct sm_error *try_debuginfod(struct sm_finder *finder)
 	return try_mini_debug_info(finder);
 }
 
+static struct sm_finder start_search(struct sm_binary *binary, const struct sm_search *search)
+{
+	binary->searched = true;
+	struct sm_finder finder = { .binary = binary, .search = search };
+	memcpy(finder.build_id, binary->build_id, strlen(binary->build_id));
+	return finder;
+}
+
 struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search)
 {
 	static struct sm_error *(*const steps[])(struct sm_finder *) = {
@@ -266,11 +274,20 @@ struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search
 
 	if (binary->searched)
 		return NULL;
-	binary->searched = true;
-	struct sm_finder finder = { .binary = binary, .search = search };
-	memcpy(finder.build_id, binary->build_id, strlen(binary->build_id));
+	struct sm_finder finder = start_search(binary, search);
 	for (size_t i = 0; i < SM_COUNT_OF(steps) && !sm_finder_is_done(&finder); i++)
 		SM_TRY(steps[i](&finder));
+	return NULL;
+}
+
+struct sm_error *sm_binary_find_in_symdirs(struct sm_binary *binary, const struct sm_search *search,
+					   bool *has_all)
+{
+	struct sm_finder finder = start_search(binary, search);
+	SM_TRY(try_symdirs(&finder));
+	*has_all = sm_finder_is_done(&finder);
+	if (!*has_all)
+		sm_binary_close(binary);
 	return NULL;
 }
 

@@ -8,6 +8,9 @@
  * may search for different binaries at once.
  */
 struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search);
+/* Only the first step, which goes by the build id alone. It keeps the files only if it has all. */
+struct sm_error *sm_binary_find_in_symdirs(struct sm_binary *binary, const struct sm_search *search,
+					   bool *has_all);
 
 /* Searches for the file into which dwz moved the part of `file`'s DWARF that others share. */
 struct sm_error *sm_find_dwz_file(const struct sm_elf *file, const struct sm_search *search,

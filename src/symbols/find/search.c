@@ -1,6 +1,7 @@
 #include "symbols/find/search.h"
 
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "symbols/elf/file.h"
 #include <errno.h>
@@ -28,6 +29,7 @@ static struct sm_error *check_file(const char *path)
 struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_search *ret)
 {
 	*ret = (struct sm_search){ .symbols = opts->symbols,
+				   .threads = sm_thread_count(opts->threads),
 				   .symfs = opts->symfs,
 				   .kallsyms = opts->kallsyms,
 				   .vmlinux = opts->vmlinux };

@@ -10,6 +10,7 @@
 
 struct sm_search {
 	enum sm_symbols symbols;
+	unsigned threads;			/* that the reading of one binary may use */
 	const char *symfs, *kallsyms, *vmlinux; /* the user's, or NULL */
 	struct sm_symdirs *symdirs;		/* NULL if none were given */
 	struct sm_debuginfod *debuginfod;	/* NULL if no server is set */

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "symbols/names/names.h"
+#include "symbols/find/binary.h"
+#include "symbols/names/batch.h"
 
 /* Names locations that all lie in one jitdump. */
-struct sm_error *sm_name_from_jitdump(bool with_lines, struct sm_names *names);
+struct sm_error *sm_name_from_jitdump(const struct sm_binaries *binaries,
+				      struct sm_location_batch *batch);

@@ -20,7 +20,7 @@ struct loaded_list {
 
 struct kernel_namer {
 	const struct sm_search *search;
-	struct sm_names *names;
+	struct sm_location_batch *batch;
 	SM_VEC(struct loaded_list) lists;
 	const char *obstacle; /* why the file in hand has no names */
 };
@@ -45,7 +45,7 @@ static struct sm_error *path_of_list(const struct kernel_namer *namer, const str
 				     enum list list, char **ret)
 {
 	const struct sm_search *search = namer->search;
-	const struct sm_profile *profile = namer->names->profile;
+	const struct sm_profile *profile = namer->batch->profile;
 	bool unidentified = !*boot->build_id && !boot->origin->release;
 
 	*ret = NULL;
@@ -117,7 +117,7 @@ static bool find_image_shift(struct kernel_namer *namer, const struct sm_kallsym
 static struct sm_error *match_module(struct kernel_namer *namer, const struct sm_kallsyms *kallsyms,
 				     enum list list, uint32_t mapping_id, struct match *match)
 {
-	const struct sm_profile *profile = namer->names->profile;
+	const struct sm_profile *profile = namer->batch->profile;
 	const struct sm_mapping *mapping = &profile->mappings.items[mapping_id];
 	const struct sm_file *file = sm_file_of(profile, mapping_id);
 	char name[SM_MODULE_NAME_SIZE], loaded_id[2 * SM_BUILD_ID_SIZE + 1] = "";
@@ -146,7 +146,7 @@ static struct sm_error *match_module(struct kernel_namer *namer, const struct sm
 static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm_boot *boot,
 				     uint32_t mapping, struct match *ret)
 {
-	const struct sm_profile *profile = namer->names->profile;
+	const struct sm_profile *profile = namer->batch->profile;
 	const struct sm_file *file = sm_file_of(profile, mapping);
 	bool is_image = file->key.kind == SM_FILE_KERNEL;
 
@@ -165,7 +165,7 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm
 		SM_TRY(load_list(namer, path, list == LIST_GIVEN, &kallsyms));
 		if (list == LIST_GIVEN && !kallsyms->image.count)
 			SM_TRY(sm_names_warn(
-				namer->names,
+				&namer->batch->names,
 				"%s has no kernel symbols with addresses; copy /proc/kallsyms as root",
 				path));
 		if (!find_image_shift(namer, kallsyms, boot, list, &ret->shift))
@@ -175,8 +175,8 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm
 		else
 			SM_TRY(match_module(namer, kallsyms, list, mapping, ret));
 		if (ret->symbols)
-			SM_TRY(sm_names_credit(namer->names,
-					       profile->mappings.items[mapping].key.file, path));
+			SM_TRY(sm_location_batch_credit(
+				namer->batch, profile->mappings.items[mapping].key.file, path));
 	}
 	return NULL;
 }
@@ -186,10 +186,10 @@ static struct sm_error *name_code(struct kernel_namer *namer, struct match liste
 				  const struct sm_kernel_elf *elf, const uint32_t *ids,
 				  size_t count)
 {
-	struct sm_names *names = namer->names;
+	struct sm_location_batch *batch = namer->batch;
 	SM_AUTO_VEC struct sm_lookups lookups = { 0 };
 	for (size_t i = 0; i < count; i++) {
-		uint64_t address = names->profile->locations.items[ids[i]].key.position;
+		uint64_t address = batch->profile->locations.items[ids[i]].key.position;
 		const struct sm_symbol *in_file =
 			sm_symbol_table_find(&elf->symbols, address + elf->shift);
 		const struct sm_symbol *in_list =
@@ -200,22 +200,25 @@ static struct sm_error *name_code(struct kernel_namer *namer, struct match liste
 		    (!in_list || in_list->start - listed.shift == in_file->start - elf->shift)) {
 			struct sm_lookup lookup = { address + elf->shift,
 						    (in_list ? in_list : in_file)->name,
-						    .location = ids[i] };
+						    .place = ids[i] };
 			SM_TRY_ALLOC(sm_vec_push(&lookups, lookup));
 		} else if (in_list) {
-			SM_TRY(sm_names_add(names, ids[i], in_list->name, ""));
+			SM_TRY(sm_names_add(&batch->names, ids[i], in_list->name, ""));
 		}
 	}
-	return sm_name_lookups(&elf->binary, namer->search, &lookups, names);
+	batch->names.subject = elf->binary.name;
+	SM_GUARD(sm_line_source_free) struct sm_line_source lines = { &elf->binary, namer->search };
+	return sm_name_lookups(&lines, &lookups, &batch->names);
 }
 
 static struct sm_error *warn_of_unnamed(struct kernel_namer *namer, const struct sm_binary *binary)
 {
 	if (binary->role == SM_BINARY_KERNEL)
-		return sm_names_warn(namer->names, "kernel frames are left unnamed: %s",
+		return sm_names_warn(&namer->batch->names, "kernel frames are left unnamed: %s",
 				     binary->rejection ? binary->rejection : namer->obstacle);
 	return sm_names_warn(
-		namer->names, "frames of the kernel module %s are left unnamed: %s", binary->name,
+		&namer->batch->names, "frames of the kernel module %s are left unnamed: %s",
+		binary->name,
 		binary->rejection
 			? binary->rejection
 			: "give the kallsyms of the recorded boot with --kallsyms, or the module's folder with --symdir");
@@ -227,51 +230,54 @@ static struct sm_error *warn_if_unused(struct kernel_namer *namer, const struct 
 	if (elf->symbols.count && strcmp(elf->binary.debug->path, namer->search->vmlinux) == 0)
 		return NULL;
 	if (elf->binary.rejection)
-		return sm_names_warn(namer->names, "--vmlinux is not used: %s",
+		return sm_names_warn(&namer->batch->names, "--vmlinux is not used: %s",
 				     elf->binary.rejection);
 	return sm_names_warn(
-		namer->names,
+		&namer->batch->names,
 		"--vmlinux is not used: %s is not the recorded kernel, or has no symbols",
 		namer->search->vmlinux);
 }
 
 static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *ids, size_t count)
 {
-	struct sm_names *names = namer->names;
-	const struct sm_location *locations = names->profile->locations.items;
+	struct sm_location_batch *batch = namer->batch;
+	const struct sm_location *locations = batch->profile->locations.items;
 	uint32_t mapping = locations[ids[0]].mapping;
-	const struct sm_file *file = sm_file_of(names->profile, mapping);
-	const char *path = sm_string_of(names->profile, file->key.path);
+	const struct sm_file *file = sm_file_of(batch->profile, mapping);
+	const char *path = sm_string_of(batch->profile, file->key.path);
 
 	if (file->key.kind == SM_FILE_KERNEL_SYMBOL) {
 		for (size_t i = 0; i < count && *path; i++)
-			SM_TRY(sm_names_add(names, ids[i], path, ""));
+			SM_TRY(sm_names_add(&batch->names, ids[i], path, ""));
 		return NULL;
 	}
-	struct sm_boot boot = sm_boot_of(names->profile, mapping);
+	struct sm_boot boot = sm_boot_of(batch->profile, mapping);
 	struct match listed;
 	SM_TRY(find_symbols(namer, &boot, mapping, &listed));
 
 	SM_GUARD(sm_kernel_elf_free) struct sm_kernel_elf elf = { 0 };
 	bool given = file->key.kind == SM_FILE_KERNEL && namer->search->vmlinux;
 	if (given || !listed.symbols || namer->search->symbols == SM_SYMBOLS_LINES)
-		SM_TRY(sm_kernel_elf_find(namer->search, names->profile, &boot, mapping, &elf));
+		SM_TRY(sm_kernel_elf_find(namer->search, batch->profile, &boot, mapping, &elf));
 	if (given)
 		SM_TRY(warn_if_unused(namer, &elf));
 	if (!listed.symbols && !elf.symbols.count)
 		return warn_of_unnamed(namer, &elf.binary);
 	if (elf.symbols.count)
-		SM_TRY(sm_names_credit(names, locations[ids[0]].key.file, elf.binary.debug->path));
+		SM_TRY(sm_location_batch_credit(batch, locations[ids[0]].key.file,
+						elf.binary.debug->path));
 	return name_code(namer, listed, &elf, ids, count);
 }
 
-struct sm_error *sm_name_from_kernel(const struct sm_search *search, struct sm_names *names)
+struct sm_error *sm_name_from_kernel(const struct sm_binaries *binaries,
+				     struct sm_location_batch *batch)
 {
-	SM_GUARD(free_namer) struct kernel_namer namer = { .search = search, .names = names };
-	const struct sm_location *locations = names->profile->locations.items;
-	const uint32_t *ids = names->locations;
-	for (size_t first = 0, end = 0; first < names->count; first = end) {
-		while (end < names->count &&
+	SM_GUARD(free_namer)
+	struct kernel_namer namer = { .search = binaries->search, .batch = batch };
+	const struct sm_location *locations = batch->profile->locations.items;
+	const uint32_t *ids = batch->locations;
+	for (size_t first = 0, end = 0; first < batch->count; first = end) {
+		while (end < batch->count &&
 		       locations[ids[end]].key.file == locations[ids[first]].key.file)
 			end++;
 		SM_TRY(name_file(&namer, ids + first, end - first));

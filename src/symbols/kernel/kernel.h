@@ -1,8 +1,9 @@
 /* Naming kernel code, from whichever list of symbols can be shown to be that kernel's. */
 #pragma once
 
-#include "symbols/find/search.h"
-#include "symbols/names/names.h"
+#include "symbols/find/binary.h"
+#include "symbols/names/batch.h"
 
 /* Names locations of kernel images, modules and BPF programs, of any number of boots. */
-struct sm_error *sm_name_from_kernel(const struct sm_search *search, struct sm_names *names);
+struct sm_error *sm_name_from_kernel(const struct sm_binaries *binaries,
+				     struct sm_location_batch *batch);

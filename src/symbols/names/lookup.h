@@ -6,7 +6,7 @@
 struct sm_lookup {
 	uint64_t address;
 	const char *symbol; /* that covers it, or NULL */
-	uint32_t location;
+	uint32_t place;
 	bool unsized; /* the symbol only comes before it, and may be another function's */
 	bool named;
 };

@@ -1,10 +1,10 @@
 /*
- * The names that one source of symbols has for a batch of locations. Sources work side by side on
- * their own batches, and only read the profile; their results are added to it afterwards.
+ * What one source of names says about the places that it was asked for. It knows no profile: the
+ * asker numbers the places.
  */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/code.h"
 
 struct sm_function_name {
 	const char *name, *system_name;
@@ -13,26 +13,21 @@ struct sm_function_name {
 };
 
 struct sm_named_frame {
-	uint32_t location;
+	uint32_t place;
 	uint32_t line;
 	uint32_t function; /* in `functions` */
 };
 
-struct sm_symbols_from {
-	uint32_t file; /* 0 for all of the batch */
-	const char *path;
-};
-
+/* Set the first two members, and leave the rest zero. */
 struct sm_names {
-	const struct sm_profile *profile;
-	const uint32_t *locations; /* sorted by file, then by position */
-	size_t count;
+	const char *subject; /* the file, for messages */
+	size_t place_count;
 
 	SM_VEC(struct sm_function_name) functions;
-	SM_VEC(struct sm_named_frame) frames; /* a location's are adjacent, innermost first */
+	SM_VEC(struct sm_named_frame) frames; /* a place's are adjacent, innermost first */
+	const char *read_from;		      /* the path that gave them, or NULL */
 	enum sm_unnamed_reason why_unnamed;   /* the common ones, which share a warning */
 	const char *warning;		      /* anything else that went wrong, or NULL */
-	SM_VEC(struct sm_symbols_from) sources;
 	struct sm_arena arena;
 };
 
@@ -42,15 +37,20 @@ void sm_names_free(struct sm_names *names);
 struct sm_error *sm_names_add_function(struct sm_names *names, const char *symbol,
 				       const char *suffix, const char *source, uint32_t start_line,
 				       uint32_t *ret);
-
-/* Gives a location one frame, of a function known only by its symbol. */
-struct sm_error *sm_names_add(struct sm_names *names, uint32_t location, const char *symbol,
+/* Gives a place one frame, of a function known only by its symbol. */
+struct sm_error *sm_names_add(struct sm_names *names, uint32_t place, const char *symbol,
 			      const char *suffix);
-
-/* Says where the names of a file, or of all if that is 0, were read. */
-struct sm_error *sm_names_credit(struct sm_names *names, uint32_t file, const char *path);
-
+/* Sets `read_from` to a copy. */
+struct sm_error *sm_names_credit(struct sm_names *names, const char *path);
 /* Keeps only the first warning. */
 SM_PRINTF(2, 3) struct sm_error *sm_names_warn(struct sm_names *names, const char *format, ...);
 
-struct sm_error *sm_names_commit(const struct sm_names *names, struct sm_profile *profile);
+/* How many frames, from `first` on, belong to its place. */
+static inline size_t sm_names_depth(const struct sm_names *names, size_t first)
+{
+	size_t end = first + 1;
+	while (end < names->frames.count &&
+	       names->frames.items[end].place == names->frames.items[first].place)
+		end++;
+	return end - first;
+}

@@ -1,10 +1,24 @@
-/* Locations at the addresses that a binary's own tables use, on their way to being named. */
+/* Naming lookups by a binary's DWARF, or else by their symbols. */
 #pragma once
 
+#include "symbols/dwarf/file.h"
 #include "symbols/find/binary.h"
 #include "symbols/names/lookup.h"
 #include "symbols/names/names.h"
 
-/* Names the lookups, by the binary's DWARF if that was looked for, and else by their symbols. */
-struct sm_error *sm_name_lookups(const struct sm_binary *binary, const struct sm_search *search,
-				 struct sm_lookups *lookups, struct sm_names *names);
+/* It is loaded on first use, and kept. Set the first two members, and leave the rest zero. */
+struct sm_line_source {
+	const struct sm_binary *binary; /* which has been searched for */
+	const struct sm_search *search;
+
+	bool was_opened;
+	char *obstacle; /* why it gives no lines at all, or NULL */
+	struct sm_binary dwz;
+	struct sm_dwarf *dwarf, *dwz_dwarf;
+};
+
+void sm_line_source_free(struct sm_line_source *source);
+
+/* One thread at a time may ask. */
+struct sm_error *sm_name_lookups(struct sm_line_source *source, struct sm_lookups *lookups,
+				 struct sm_names *names);

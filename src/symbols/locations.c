@@ -1,4 +1,4 @@
-#include "symbols/symbolize.h"
+#include "symbols/locations.h"
 
 #include "base/callbacks.h"
 #include "base/parallel.h"
@@ -7,8 +7,8 @@
 #include "symbols/jit/jitdump_names.h"
 #include "symbols/jit/perf_map.h"
 #include "symbols/kernel/kernel.h"
-#include "symbols/native/binary_names.h"
-#include "symbols/unnamed.h"
+#include "symbols/names/unnamed.h"
+#include "symbols/native/locations.h"
 #include <inttypes.h>
 
 struct sort_key {
@@ -17,19 +17,19 @@ struct sort_key {
 	uint32_t file, location;
 };
 
-struct symbolizer {
+struct naming {
 	struct sm_profile *profile;
 	const struct sm_binaries *binaries;
 	const struct sm_recorded_names *recorded;
 	const struct sm_convert_opts *opts;
 	struct sm_ids sorted; /* locations */
-	SM_VEC(struct sm_names) batches;
+	SM_VEC(struct sm_location_batch) batches;
 };
 
-static void free_symbolizer(struct symbolizer *self)
+static void free_naming(struct naming *self)
 {
 	sm_for_each(batch, &self->batches)
-		sm_names_free(batch);
+		sm_location_batch_free(batch);
 	sm_vec_free(&self->batches);
 	sm_vec_free(&self->sorted);
 }
@@ -43,7 +43,7 @@ static int compare_keys(const void *left, const void *right)
 				  : SM_COMPARE(a->position, b->position);
 }
 
-static uint64_t source_of(const struct symbolizer *self, uint32_t file)
+static uint64_t source_of(const struct naming *self, uint32_t file)
 {
 	if (sm_kind_is_kernel(self->profile->files.items[file].key.kind))
 		return 0;
@@ -54,12 +54,12 @@ static uint64_t source_of(const struct symbolizer *self, uint32_t file)
 /* A thread that starts a long batch last leaves the others idle. */
 static int longest_first(const void *left, const void *right)
 {
-	const struct sm_names *a = left, *b = right;
+	const struct sm_location_batch *a = left, *b = right;
 	return a->count != b->count ? SM_COMPARE(b->count, a->count)
 				    : SM_COMPARE(a->locations, b->locations);
 }
 
-static struct sm_error *make_batches(struct symbolizer *self)
+static struct sm_error *make_batches(struct naming *self)
 {
 	const struct sm_profile *profile = self->profile;
 	SM_AUTO_VEC SM_VEC(struct sort_key) keys = { 0 };
@@ -78,48 +78,37 @@ static struct sm_error *make_batches(struct symbolizer *self)
 		if (!i || keys.items[i].source != keys.items[i - 1].source)
 			SM_TRY_ALLOC(sm_vec_push(
 				&self->batches,
-				(struct sm_names){ .profile = profile,
-						   .locations = &self->sorted.items[i] }));
+				(struct sm_location_batch){ .profile = profile,
+							    .locations = &self->sorted.items[i] }));
 		sm_vec_last(&self->batches)->count++;
 	}
 	sm_vec_sort(&self->batches, longest_first);
 	return NULL;
 }
 
-static struct sm_error *name_from_source(const struct symbolizer *self, struct sm_names *batch)
-{
-	const struct sm_search *search = self->binaries->search;
-	uint32_t file = self->profile->locations.items[batch->locations[0]].key.file;
-	switch (self->profile->files.items[file].key.kind) {
-	case SM_FILE_REGULAR:
-	case SM_FILE_VDSO:
-		return sm_name_from_binary(sm_binary_of(self->binaries, file), search, batch);
-	case SM_FILE_ANONYMOUS:
-		/* A finished profile does not say whose memory it was. */
-		return self->profile->files.items[file].pid ? sm_name_from_perf_map(search, batch)
-							    : NULL;
-	case SM_FILE_JITDUMP:
-		SM_TRY(sm_names_credit(
-			batch, 0,
-			sm_string_of(self->profile, self->profile->files.items[file].found_at)));
-		return sm_name_from_jitdump(self->opts->symbols == SM_SYMBOLS_LINES, batch);
-	case SM_FILE_KERNEL:
-	case SM_FILE_MODULE:
-	case SM_FILE_KERNEL_SYMBOL:
-		return sm_name_from_kernel(search, batch);
-	default:
-		return NULL;
-	}
-}
+/* A source of names. It may run on any thread, and leaves unnamed what it does not know. */
+typedef struct sm_error *name_source(const struct sm_binaries *binaries,
+				     struct sm_location_batch *batch);
+
+static name_source *const sources[SM_FILE_KIND_COUNT] = {
+	[SM_FILE_REGULAR] = sm_name_from_binary,       [SM_FILE_VDSO] = sm_name_from_binary,
+	[SM_FILE_ANONYMOUS] = sm_name_from_perf_map,   [SM_FILE_JITDUMP] = sm_name_from_jitdump,
+	[SM_FILE_KERNEL] = sm_name_from_kernel,	       [SM_FILE_MODULE] = sm_name_from_kernel,
+	[SM_FILE_KERNEL_SYMBOL] = sm_name_from_kernel,
+};
 
 static struct sm_error *name_batch(void *context, struct sm_work work)
 {
-	struct symbolizer *self = context;
-	struct sm_names *batch = &self->batches.items[work.index];
+	struct naming *self = context;
+	struct sm_location_batch *batch = &self->batches.items[work.index];
 	if (work.worker == 0)
 		SM_TRY(sm_progress(self->opts->callbacks, SM_STAGE_NAMING, work.index,
 				   self->batches.count));
-	SM_TRY(name_from_source(self, batch));
+	const struct sm_file_key *file = &sm_file_of_batch(batch)->key;
+	batch->names.subject = sm_string_of(self->profile, file->path);
+	batch->names.place_count = batch->count;
+	if (sources[file->kind])
+		SM_TRY(sources[file->kind](self->binaries, batch));
 	return sm_name_from_recording(self->recorded, batch);
 }
 
@@ -146,12 +135,12 @@ static struct sm_error *add_placeholder(struct sm_profile *profile, uint32_t id)
 	return sm_profile_add_line(profile, id, function, 0);
 }
 
-struct sm_error *sm_symbolize(struct sm_profile *profile, struct sm_binaries *binaries,
-			      const struct sm_recorded_names *recorded,
-			      const struct sm_convert_opts *opts)
+struct sm_error *sm_name_locations(struct sm_profile *profile, struct sm_binaries *binaries,
+				   const struct sm_recorded_names *recorded,
+				   const struct sm_convert_opts *opts)
 {
-	SM_GUARD(free_symbolizer)
-	struct symbolizer self = {
+	SM_GUARD(free_naming)
+	struct naming self = {
 		.profile = profile, .binaries = binaries, .recorded = recorded, .opts = opts
 	};
 	SM_TRY(sm_binaries_update(binaries, profile, 0));
@@ -161,10 +150,13 @@ struct sm_error *sm_symbolize(struct sm_profile *profile, struct sm_binaries *bi
 	if (!profile->addresses_only) {
 		SM_TRY(sm_parallel(opts->threads, &(struct sm_job){ self.batches.count, &self,
 								    .run = name_batch }));
-		sm_for_each(batch, &self.batches)
-			SM_TRY(sm_names_commit(batch, profile));
+		SM_AUTO_VEC struct sm_names_list answers = { 0 };
+		sm_for_each(batch, &self.batches) {
+			SM_TRY(sm_location_batch_commit(batch, profile));
+			SM_TRY_ALLOC(sm_vec_push(&answers, &batch->names));
+		}
 		SM_TRY(sm_debuginfod_warn(binaries->search->debuginfod, opts->callbacks));
-		SM_TRY(sm_warn_of_unnamed(self.batches.items, self.batches.count, opts->callbacks));
+		SM_TRY(sm_warn_of_unnamed(&answers, opts->callbacks));
 	}
 	sm_for_each(id, &self.sorted)
 		if (!profile->locations.items[*id].line_count)

@@ -5,6 +5,6 @@
 #include "symbols/find/binary.h"
 
 /* A location that has no name, or all with SM_SYMBOLS_NONE, gets its file and offset instead. */
-struct sm_error *sm_symbolize(struct sm_profile *profile, struct sm_binaries *binaries,
-			      const struct sm_recorded_names *recorded,
-			      const struct sm_convert_opts *opts);
+struct sm_error *sm_name_locations(struct sm_profile *profile, struct sm_binaries *binaries,
+				   const struct sm_recorded_names *recorded,
+				   const struct sm_convert_opts *opts);

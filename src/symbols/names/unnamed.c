@@ -1,9 +1,7 @@
-#include "symbols/unnamed.h"
+#include "symbols/names/unnamed.h"
 
 #include "base/callbacks.h"
 #include "base/text.h"
-#include <inttypes.h>
-
 enum { MOST_WARNINGS = 10, MOST_EXAMPLES = 3 };
 
 static const struct {
@@ -17,21 +15,11 @@ static const struct {
 				    "have the runtime write one, as `node --perf-basic-prof` does" },
 };
 
-static char *describe(const struct sm_names *batch)
+static size_t unnamed(const struct sm_names *answer)
 {
-	const struct sm_profile *profile = batch->profile;
-	const struct sm_file *file =
-		&profile->files.items[profile->locations.items[batch->locations[0]].key.file];
-	if (file->key.kind == SM_FILE_ANONYMOUS)
-		return sm_format("/tmp/perf-%" PRIu32 ".map", file->pid);
-	return strdup(sm_string_of(profile, file->key.path));
-}
-
-static size_t unnamed(const struct sm_names *batch)
-{
-	size_t count = batch->count;
-	sm_for_each(frame, &batch->frames)
-		count -= frame == batch->frames.items || frame->location != frame[-1].location;
+	size_t count = answer->place_count;
+	sm_for_each(frame, &answer->frames)
+		count -= frame == answer->frames.items || frame->place != frame[-1].place;
 	return count;
 }
 
@@ -42,14 +30,14 @@ static int worst_first(const void *left, const void *right)
 	return unnamed(a) != unnamed(b) ? SM_COMPARE(unnamed(b), unnamed(a)) : SM_COMPARE(a, b);
 }
 
-static struct sm_error *warn_of_kind(const struct sm_names *batches, size_t count,
+static struct sm_error *warn_of_kind(const struct sm_names_list *answers,
 				     enum sm_unnamed_reason kind,
 				     const struct sm_callbacks *callbacks)
 {
-	SM_AUTO_VEC SM_VEC(const struct sm_names *) affected = { 0 };
-	for (size_t i = 0; i < count; i++)
-		if (batches[i].why_unnamed == kind)
-			SM_TRY_ALLOC(sm_vec_push(&affected, &batches[i]));
+	SM_AUTO_VEC struct sm_names_list affected = { 0 };
+	sm_for_each(answer, answers)
+		if ((*answer)->why_unnamed == kind)
+			SM_TRY_ALLOC(sm_vec_push(&affected, *answer));
 	if (!affected.count)
 		return NULL;
 	sm_vec_sort(&affected, worst_first);
@@ -57,7 +45,7 @@ static struct sm_error *warn_of_kind(const struct sm_names *batches, size_t coun
 	SM_AUTO_VEC struct sm_bytes list = { 0 };
 	for (size_t i = 0; i < affected.count && i <= MOST_EXAMPLES; i++) {
 		SM_AUTO_FREE char *item = i < MOST_EXAMPLES
-						  ? describe(affected.items[i])
+						  ? strdup(affected.items[i]->subject)
 						  : sm_format("and %zu more", affected.count - i);
 		SM_TRY_ALLOC(item && (!i || sm_vec_append(&list, ", ", 2)) &&
 			     sm_vec_append(&list, item, strlen(item)));
@@ -66,17 +54,17 @@ static struct sm_error *warn_of_kind(const struct sm_names *batches, size_t coun
 		       (int)list.count, list.items, wording[kind].cure);
 }
 
-struct sm_error *sm_warn_of_unnamed(const struct sm_names *batches, size_t count,
+struct sm_error *sm_warn_of_unnamed(const struct sm_names_list *answers,
 				    const struct sm_callbacks *callbacks)
 {
 	size_t warnings = 0;
-	for (size_t i = 0; i < count; i++)
-		if (batches[i].warning && ++warnings <= MOST_WARNINGS)
-			SM_TRY(sm_warn(callbacks, "%s", batches[i].warning));
+	sm_for_each(answer, answers)
+		if ((*answer)->warning && ++warnings <= MOST_WARNINGS)
+			SM_TRY(sm_warn(callbacks, "%s", (*answer)->warning));
 	if (warnings > MOST_WARNINGS)
 		SM_TRY(sm_warn(callbacks, "%zu more files could not be used for such reasons",
 			       warnings - MOST_WARNINGS));
 	for (enum sm_unnamed_reason kind = SM_UNNAMED_NONE + 1; kind < SM_UNNAMED_COUNT; kind++)
-		SM_TRY(warn_of_kind(batches, count, kind, callbacks));
+		SM_TRY(warn_of_kind(answers, kind, callbacks));
 	return NULL;
 }
