@@ -161,7 +161,7 @@ static struct sm_error *tell_resolved(struct streamer *self)
 		if (item->kind == SM_RESOLVED_SAMPLE)
 			SM_TRY(tell_sample(self, item));
 		if (item->kind != SM_RESOLVED_LOST ||
-		    (filter->fields && !sm_filter_passes(filter, &item->id, item->thread_name)))
+		    !sm_id_passes(filter, &item->id, item->thread_name))
 			continue;
 		if (item->record.type == SM_RECORD_LOST ||
 		    sm_loss_records_are_separate(&self->pass.reader->recording))

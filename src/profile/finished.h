@@ -1,16 +1,15 @@
 /* What the readers of finished profiles share. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/builder.h"
 
-struct sm_admission {
-	/* Gives the context of the samples that have these labels, or UINT32_MAX to leave them out.
-	 */
-	struct sm_error *(*admit)(struct sm_admission *self, const struct sm_label *labels,
-				  size_t count, uint32_t *ret);
-	const struct sm_callbacks *callbacks;
-	bool drops_lost;
-};
+#define SM_FILTERED_OUT UINT32_MAX
+
+/* Labels stand in for what a recording says of a sample. Gives a context, or SM_FILTERED_OUT. */
+struct sm_error *sm_context_of_labels(struct sm_builder *builder, const struct sm_label *labels,
+				      size_t count, uint32_t *ret);
+/* After the last sample: fails if a filter looks at a label that none of them had. */
+struct sm_error *sm_check_filtered_labels(const struct sm_builder *builder, const char *file);
 
 /* The marker of that name, or SM_MARKER_COUNT. */
 enum sm_marker sm_marker_named(const struct sm_profile *profile, sm_string name);

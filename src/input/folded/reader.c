@@ -9,6 +9,7 @@ enum { LINES_PER_UPDATE = 1 << 14, QUOTED = 60 };
 
 struct reader {
 	struct sm_lines lines;
+	struct sm_builder *builder;
 	struct sm_profile *profile;
 	uint32_t mapping, context, column;
 	uint64_t sum;
@@ -106,7 +107,7 @@ static bool make_room(struct reader *self, struct amount *amount)
 	return self->sum <= INT64_MAX;
 }
 
-static struct sm_error *read_line(struct reader *self, const char *line, bool drops_lost)
+static struct sm_error *read_line(struct reader *self, const char *line)
 {
 	const char *number = line + strlen(line);
 	while (number > line && number[-1] != ' ' && number[-1] != '\t')
@@ -135,26 +136,27 @@ static struct sm_error *read_line(struct reader *self, const char *line, bool dr
 		is_root = !separator;
 		end = start + is_root;
 	}
-	if (self->context == UINT32_MAX || (drops_lost && self->frames.items[0] == SM_MARKER_LOST))
+	if (self->context == SM_FILTERED_OUT ||
+	    (self->builder->opts->drop_lost && self->frames.items[0] == SM_MARKER_LOST))
 		return NULL;
-	struct sm_sample sample = { .context = self->context };
 	uint32_t row;
-	SM_TRY(sm_stacks_intern(&self->profile->stacks, self->frames.items, self->frames.count,
-				NULL, &sample.stack));
-	SM_TRY(sm_profile_add_sample(self->profile, sample, &row));
+	SM_TRY(sm_builder_row(self->builder, self->context, self->frames.items, self->frames.count,
+			      NULL, &row));
 	return sm_column_add(&self->profile->columns.items[self->column], row, amount.value);
 }
 
-struct sm_error *sm_read_folded(struct sm_source *source, struct sm_admission *admission,
-				struct sm_profile *profile)
+struct sm_error *sm_read_folded(struct sm_source *source, struct sm_builder *builder)
 {
+	struct sm_profile *profile = builder->profile;
 	SM_GUARD(free_reader)
-	struct reader self = { .lines.input.source = source, .profile = profile };
+	struct reader self = { .lines.input.source = source,
+			       .builder = builder,
+			       .profile = profile };
 	uint32_t measure;
 	SM_TRY(sm_profile_add_column(profile, "samples", "count", &self.column));
 	SM_TRY(sm_profile_add_view(profile, "samples", 0, self.column, self.column, &measure));
 	SM_TRY(sm_add_nameless_mapping(profile, &self.mapping));
-	SM_TRY(admission->admit(admission, NULL, 0, &self.context));
+	SM_TRY(sm_context_of_labels(builder, NULL, 0, &self.context));
 	for (const char *line;;) {
 		SM_TRY(sm_lines_next(&self.lines, &line));
 		if (!line)
@@ -163,13 +165,13 @@ struct sm_error *sm_read_folded(struct sm_source *source, struct sm_admission *a
 		bool is_comment = *line == '#' && !(strrchr(line, ' ') &&
 						    parse_amount(strrchr(line, ' ') + 1, &amount));
 		if (*line && !is_comment)
-			SM_TRY(read_line(&self, line, admission->drops_lost));
+			SM_TRY(read_line(&self, line));
 		if (self.lines.number % LINES_PER_UPDATE == 0)
-			SM_TRY(sm_reading_progress(admission->callbacks, source,
+			SM_TRY(sm_reading_progress(builder->opts->callbacks, source,
 						   self.lines.offset));
 	}
 	return source->cut
-		       ? sm_warn(admission->callbacks,
+		       ? sm_warn(builder->opts->callbacks,
 				 "%s: it is cut short; every line up to line %" PRIu64 " was used",
 				 source->name, self.lines.number)
 		       : NULL;

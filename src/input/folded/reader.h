@@ -4,5 +4,4 @@
 #include "base/source.h"
 #include "profile/finished.h"
 
-struct sm_error *sm_read_folded(struct sm_source *source, struct sm_admission *admission,
-				struct sm_profile *profile);
+struct sm_error *sm_read_folded(struct sm_source *source, struct sm_builder *builder);

@@ -10,7 +10,7 @@ enum { SAMPLES_PER_UPDATE = 1 << 16 };
 
 struct reader {
 	struct sm_pprof_file file;
-	struct sm_admission *admission;
+	struct sm_builder *builder;
 	struct sm_ids frames;
 	SM_VEC(uint64_t) values;
 	SM_VEC(struct sm_label) labels;
@@ -109,17 +109,15 @@ static struct sm_error *decode_sample(struct reader *self, const struct sm_pprof
 static struct sm_error *add_sample(struct reader *self)
 {
 	struct sm_profile *profile = self->file.profile;
-	struct sm_sample sample;
-	uint32_t row;
-	if (self->admission->drops_lost && self->frames.items[0] == SM_MARKER_LOST)
+	uint32_t context, row;
+	if (self->builder->opts->drop_lost && self->frames.items[0] == SM_MARKER_LOST)
 		return NULL;
-	SM_TRY(self->admission->admit(self->admission, self->labels.items, self->labels.count,
-				      &sample.context));
-	if (sample.context == UINT32_MAX)
+	SM_TRY(sm_context_of_labels(self->builder, self->labels.items, self->labels.count,
+				    &context));
+	if (context == SM_FILTERED_OUT)
 		return NULL;
-	SM_TRY(sm_stacks_intern(&profile->stacks, self->frames.items, self->frames.count, NULL,
-				&sample.stack));
-	SM_TRY(sm_profile_add_sample(profile, sample, &row));
+	SM_TRY(sm_builder_row(self->builder, context, self->frames.items, self->frames.count, NULL,
+			      &row));
 	for (size_t i = 0; i < self->values.count; i++) {
 		profile->has_negative_values |= self->values.items[i] > INT64_MAX;
 		if (self->values.items[i])
@@ -145,17 +143,17 @@ static struct sm_error *add_comments(struct sm_pprof_file *file)
 	return NULL;
 }
 
-struct sm_error *sm_read_pprof(struct sm_source *source, struct sm_admission *admission,
-			       struct sm_profile *profile)
+struct sm_error *sm_read_pprof(struct sm_source *source, struct sm_builder *builder)
 {
+	struct sm_profile *profile = builder->profile;
 	SM_GUARD(free_reader)
 	struct reader self = {
-		{ source->name, profile, .origin = (uint32_t)profile->origins.count }, admission
+		{ source->name, profile, .origin = (uint32_t)profile->origins.count }, builder
 	};
 	struct sm_pprof_file *file = &self.file;
 	SM_TRY_ALLOC(
 		sm_vec_push(&profile->origins, (struct sm_origin){ .modified = source->modified }));
-	SM_TRY(sm_pprof_load(source, admission->callbacks, file));
+	SM_TRY(sm_pprof_load(source, builder->opts->callbacks, file));
 	SM_TRY(sm_pprof_add_types(file));
 	SM_TRY(add_comments(file));
 	sm_profile_add_span(profile, file->header.of[SM_PPROF_TIME],
@@ -165,7 +163,7 @@ struct sm_error *sm_read_pprof(struct sm_source *source, struct sm_admission *ad
 				    *mappings = &file->parts[SM_PPROF_MAPPING];
 	for (size_t i = 0; i < samples->count; i++) {
 		if (i % SAMPLES_PER_UPDATE == 0)
-			SM_TRY(sm_progress(admission->callbacks, SM_STAGE_READING, i,
+			SM_TRY(sm_progress(builder->opts->callbacks, SM_STAGE_READING, i,
 					   samples->count));
 		SM_TRY(decode_sample(&self, &samples->items[i]));
 		SM_TRY(add_sample(&self));

@@ -6,5 +6,4 @@
 
 bool sm_pprof_recognizes(const struct sm_source *source);
 
-struct sm_error *sm_read_pprof(struct sm_source *source, struct sm_admission *admission,
-			       struct sm_profile *profile);
+struct sm_error *sm_read_pprof(struct sm_source *source, struct sm_builder *builder);

@@ -12,8 +12,7 @@ struct sm_error *sm_draft_init(const struct sm_setup *setup, struct sm_draft *re
 	SM_TRY(sm_profile_new(&ret->profile));
 	ret->unwind_tables =
 		(struct sm_unwind_tables){ .profile = ret->profile, .binaries = &ret->binaries };
-	SM_TRY(sm_filter_init(&ret->opts, ret->profile, &ret->filter));
-	return sm_labeller_init(&ret->opts, ret->profile, &ret->labeller);
+	return sm_builder_init(&ret->opts, ret->profile, &ret->builder);
 }
 
 void sm_draft_free(struct sm_draft *draft)
@@ -21,8 +20,7 @@ void sm_draft_free(struct sm_draft *draft)
 	sm_unwind_tables_free(&draft->unwind_tables);
 	sm_binaries_free(&draft->binaries);
 	sm_recorded_names_free(&draft->recorded);
-	sm_labeller_free(&draft->labeller);
-	sm_filter_free(&draft->filter);
+	sm_builder_free(&draft->builder);
 	sm_profile_free(draft->profile);
 	*draft = (struct sm_draft){ 0 };
 }
@@ -38,7 +36,7 @@ struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret
 	const struct sm_convert_opts *opts = &draft->opts;
 	sm_profile_choose_main_mapping(draft->profile);
 	if (draft->profile->samples.count)
-		SM_TRY(sm_labeller_warn(&draft->labeller, opts->callbacks));
+		SM_TRY(sm_labeller_warn(&draft->builder.labeller, opts->callbacks));
 	SM_TRY(sm_draft_name(draft));
 	SM_TRY(sm_simplify_art_stacks(&draft->recorded, opts->show_art_frames, &draft->profile));
 	SM_TRY(sm_focus_apply(&draft->setup->focus, &draft->profile));

@@ -1,9 +1,8 @@
 /* A profile that is still being filled, with all that holds its ids. One thread owns it. */
 #pragma once
 
-#include "pipeline/draft/filter.h"
-#include "pipeline/draft/labels.h"
 #include "pipeline/draft/setup.h"
+#include "profile/builder.h"
 #include "symbols/android/recorded_names.h"
 #include "unwind/tables.h"
 
@@ -11,8 +10,7 @@ struct sm_draft {
 	const struct sm_setup *setup;
 	struct sm_convert_opts opts; /* the setup's; the owner may change callbacks and threads */
 	struct sm_profile *profile;
-	struct sm_filter filter;
-	struct sm_labeller labeller;
+	struct sm_builder builder;
 	struct sm_binaries binaries;
 	struct sm_unwind_tables unwind_tables;
 	struct sm_recorded_names recorded;

@@ -129,7 +129,7 @@ static struct sm_error *add_member(struct fleet *self, struct member *member)
 					      : NULL;
 	SM_TRY(sm_recorded_names_add(&total->recorded, origin, own_names));
 	total->had_samples |= draft->had_samples;
-	total->labeller.given |= draft->labeller.given;
+	total->builder.labeller.given |= draft->builder.labeller.given;
 	return sm_merger_add(&self->merger, draft->profile, name_of(member), member->input.labels,
 			     !own_names);
 }

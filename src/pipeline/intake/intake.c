@@ -11,7 +11,7 @@ static bool needs_time_order(const struct sm_draft *draft, const struct sm_recor
 	if (sm_off_cpu_applies(&recording->events))
 		return true;
 	/* Samples that carry their time make a time line. */
-	if (draft->labeller.wanted >> SM_LABEL_TIMESTAMP & 1)
+	if (sm_labeller_wants(&draft->builder.labeller, SM_LABEL_TIMESTAMP))
 		return true;
 	/* Counter readings are in order in the file, unless its buffers were written backwards. */
 	sm_for_each(event, &recording->events)
@@ -40,8 +40,7 @@ static struct sm_error *take_in_trace(struct sm_draft *draft, struct sm_source *
 {
 	struct sm_trace_import import = { .opts = &draft->opts,
 					  .profile = draft->profile,
-					  .filter = &draft->filter,
-					  .labeller = &draft->labeller,
+					  .builder = &draft->builder,
 					  .symbolizer = draft->setup->symbolizer };
 	draft->had_samples = true;
 	return sm_import_trace(&import, source);

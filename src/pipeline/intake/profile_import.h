@@ -1,12 +1,11 @@
-/* Taking in a finished profile. Its labels stand in for what a recording says of a sample. */
+/* Taking in a finished profile. */
 #pragma once
 
 #include "base/source.h"
 #include "pipeline/draft/draft.h"
 #include "profile/finished.h"
 
-typedef struct sm_error *sm_profile_reader(struct sm_source *source, struct sm_admission *admission,
-					   struct sm_profile *profile);
+typedef struct sm_error *sm_profile_reader(struct sm_source *source, struct sm_builder *builder);
 
 /* The draft must be empty. */
 struct sm_error *sm_import_profile(struct sm_draft *draft, struct sm_source *source,

@@ -20,7 +20,7 @@ void sm_deferred_free(struct sm_deferred *deferred)
 	sm_vec_free(&deferred->joined);
 }
 
-static struct sm_error *count_joined(struct sm_deferred *deferred, struct sm_profile *profile,
+static struct sm_error *count_joined(struct sm_deferred *deferred, struct sm_builder *builder,
 				     const struct sm_half_sample *half, const uint32_t *own_frames,
 				     const uint32_t *chain, size_t chain_depth)
 {
@@ -30,12 +30,9 @@ static struct sm_error *count_joined(struct sm_deferred *deferred, struct sm_pro
 	SM_TRY_ALLOC(sm_vec_append(joined, own_frames + half->first_frame, half->depth));
 	SM_TRY_ALLOC(sm_vec_append(joined, chain + skipped, chain_depth - skipped));
 
-	struct sm_sample sample = { .context = half->context };
 	uint32_t id;
-	SM_TRY(sm_stacks_intern(&profile->stacks, joined->items, joined->count, NULL,
-				&sample.stack));
-	SM_TRY(sm_profile_add_sample(profile, sample, &id));
-	return sm_profile_count_timed(profile, id, half->share);
+	SM_TRY(sm_builder_row(builder, half->context, joined->items, joined->count, NULL, &id));
+	return sm_profile_count_timed(builder->profile, id, half->share);
 }
 
 static struct sm_meeting *meeting_of(struct sm_deferred *deferred, const struct sm_resolved *item)
@@ -44,7 +41,7 @@ static struct sm_meeting *meeting_of(struct sm_deferred *deferred, const struct 
 	return sm_table_put(&deferred->meetings, &key);
 }
 
-struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_profile *profile,
+struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_builder *builder,
 					const struct sm_resolved *sample, const uint32_t *frames,
 					uint32_t context, struct sm_timed_sample share)
 {
@@ -55,7 +52,7 @@ struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_
 				       in_user_code && sample->depth == 1U + sample->has_data_frame,
 				       0, sample->depth };
 	if (meeting->chain_is_here)
-		return count_joined(deferred, profile, &half, frames, meeting->frames.items,
+		return count_joined(deferred, builder, &half, frames, meeting->frames.items,
 				    meeting->frames.count);
 	half.first_frame = (uint32_t)meeting->frames.count;
 	SM_TRY_ALLOC(sm_vec_append(&meeting->frames, frames, sample->depth));
@@ -63,22 +60,22 @@ struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_
 	return NULL;
 }
 
-static struct sm_error *release_waiting(struct sm_deferred *deferred, struct sm_profile *profile,
+static struct sm_error *release_waiting(struct sm_deferred *deferred, struct sm_builder *builder,
 					struct sm_meeting *meeting, const uint32_t *chain,
 					size_t depth)
 {
 	sm_for_each(half, &meeting->waiting)
-		SM_TRY(count_joined(deferred, profile, half, meeting->frames.items, chain, depth));
+		SM_TRY(count_joined(deferred, builder, half, meeting->frames.items, chain, depth));
 	free_meeting(meeting);
 	return NULL;
 }
 
-struct sm_error *sm_deferred_add_chain(struct sm_deferred *deferred, struct sm_profile *profile,
+struct sm_error *sm_deferred_add_chain(struct sm_deferred *deferred, struct sm_builder *builder,
 				       const struct sm_resolved *chain, const uint32_t *frames)
 {
 	struct sm_meeting *meeting = meeting_of(deferred, chain);
 	SM_TRY_ALLOC(meeting);
-	SM_TRY(release_waiting(deferred, profile, meeting, frames, chain->depth));
+	SM_TRY(release_waiting(deferred, builder, meeting, frames, chain->depth));
 	SM_TRY_ALLOC(sm_vec_append(&meeting->frames, frames, chain->depth));
 	meeting->chain_is_here = true;
 	meeting->time = chain->id.time;
@@ -96,10 +93,10 @@ void sm_deferred_retire(struct sm_deferred *deferred, uint64_t horizon)
 	deferred->kept_at_last_sweep = deferred->meetings.count;
 }
 
-struct sm_error *sm_deferred_finish(struct sm_deferred *deferred, struct sm_profile *profile)
+struct sm_error *sm_deferred_finish(struct sm_deferred *deferred, struct sm_builder *builder)
 {
 	const uint32_t missing = SM_MARKER_TRUNCATED;
 	sm_for_each(meeting, &deferred->meetings)
-		SM_TRY(release_waiting(deferred, profile, meeting, &missing, 1));
+		SM_TRY(release_waiting(deferred, builder, meeting, &missing, 1));
 	return NULL;
 }

@@ -6,6 +6,7 @@
 
 #include "pipeline/perf/batch.h"
 #include "pipeline/perf/measures.h"
+#include "profile/builder.h"
 
 /* A sample's own frames, counted towards one measure. */
 struct sm_half_sample {
@@ -34,15 +35,15 @@ struct sm_deferred {
 
 void sm_deferred_free(struct sm_deferred *deferred);
 
-struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_profile *profile,
+struct sm_error *sm_deferred_add_sample(struct sm_deferred *deferred, struct sm_builder *builder,
 					const struct sm_resolved *sample, const uint32_t *frames,
 					uint32_t context, struct sm_timed_sample share);
 
-struct sm_error *sm_deferred_add_chain(struct sm_deferred *deferred, struct sm_profile *profile,
+struct sm_error *sm_deferred_add_chain(struct sm_deferred *deferred, struct sm_builder *builder,
 				       const struct sm_resolved *chain, const uint32_t *frames);
 
 /* Promises that no sample from before `horizon` is still to come. */
 void sm_deferred_retire(struct sm_deferred *deferred, uint64_t horizon);
 
 /* Counts the samples whose chain never came, as truncated. */
-struct sm_error *sm_deferred_finish(struct sm_deferred *deferred, struct sm_profile *profile);
+struct sm_error *sm_deferred_finish(struct sm_deferred *deferred, struct sm_builder *builder);

@@ -26,27 +26,26 @@ bool sm_loss_records_are_separate(const struct sm_recording *recording)
 	return *rest == '.' && (major < 6 || (major == 6 && strtoul(rest + 1, NULL, 10) < 1));
 }
 
-static struct sm_error *count_losses(const struct sm_loss_tally *losses, struct sm_profile *profile)
+static struct sm_error *count_losses(const struct sm_loss_tally *losses, struct sm_builder *builder)
 {
 	const uint32_t frame = SM_MARKER_LOST;
 	sm_for_each(loss, &losses->selected) {
-		struct sm_sample sample = { .context = loss->key.context };
 		uint32_t id;
-		SM_TRY(sm_stacks_intern(&profile->stacks, &frame, 1, NULL, &sample.stack));
-		SM_TRY(sm_profile_add_sample(profile, sample, &id));
-		SM_TRY(sm_profile_count(profile, id, loss->key.measure, loss->count, loss->weight));
+		SM_TRY(sm_builder_row(builder, loss->key.context, &frame, 1, NULL, &id));
+		SM_TRY(sm_profile_count(builder->profile, id, loss->key.measure, loss->count,
+					loss->weight));
 	}
 	return NULL;
 }
 
 struct sm_error *sm_losses_finish(const struct sm_losses *losses,
-				  const struct sm_recording *recording, struct sm_profile *profile)
+				  const struct sm_recording *recording, struct sm_builder *builder)
 {
 	if (sm_loss_records_are_separate(recording)) {
-		SM_TRY(count_losses(&losses->lost, profile));
-		return count_losses(&losses->lost_samples, profile);
+		SM_TRY(count_losses(&losses->lost, builder));
+		return count_losses(&losses->lost_samples, builder);
 	}
 	/* perf's totals are missing if it was killed, or if the kernel is too old to keep them. */
 	bool totals_are_there = losses->lost_samples.total >= losses->lost.total;
-	return count_losses(totals_are_there ? &losses->lost_samples : &losses->lost, profile);
+	return count_losses(totals_are_there ? &losses->lost_samples : &losses->lost, builder);
 }

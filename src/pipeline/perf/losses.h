@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/builder.h"
 #include "record/recording.h"
 
 struct sm_loss {
@@ -35,4 +35,4 @@ bool sm_loss_records_are_separate(const struct sm_recording *recording);
 
 /* Adds the samples that count to the profile, under [lost]. */
 struct sm_error *sm_losses_finish(const struct sm_losses *losses,
-				  const struct sm_recording *recording, struct sm_profile *profile);
+				  const struct sm_recording *recording, struct sm_builder *builder);

@@ -79,10 +79,9 @@ struct sm_error *sm_measures_read_counters(struct sm_measures *measures,
 		reading->value = counter.value;
 		if (delta || event->index == leader->index)
 			SM_TRY_ALLOC(sm_vec_push(
-				ret, (struct sm_timed_sample){
+				ret, (struct sm_share_of_sample){
 					     .weight = delta,
-					     .measure = (uint16_t)measures->by_event
-								.items[event->index] }));
+					     .measure = measures->by_event.items[event->index] }));
 	}
 	return NULL;
 }

@@ -5,8 +5,13 @@
 #include "record/recording.h"
 #include "record/sample.h"
 
+struct sm_share_of_sample {
+	uint64_t weight;
+	uint32_t measure;
+};
+
 struct sm_shares {
-	SM_VEC_FIELDS(struct sm_timed_sample);
+	SM_VEC_FIELDS(struct sm_share_of_sample);
 };
 
 struct sm_counter_reading {

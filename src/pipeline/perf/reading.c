@@ -9,14 +9,16 @@ struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_record_reade
 	*ret = (struct sm_reading){
 		.draft = draft,
 		.scanner = sm_scanner_new(reader, opts->callbacks),
-		.shared = { .filter = &draft->filter,
+		.shared = { .filter = &draft->builder.filter,
 			    .unwinding.tables = &draft->unwind_tables,
 			    .location_lock = SM_BRIEF_LOCK },
-		.tally = { .opts = opts, .shared = &ret->shared, .labeller = &draft->labeller },
+		.tally = { &draft->builder, &ret->shared },
 	};
 	struct sm_machine *machine = &ret->shared.machine;
 	ret->scanner.joiner = joiner;
 	SM_TRY(sm_machine_init(draft->profile, &reader->recording, &sm_perf_rules, machine));
+	draft->builder.origin = machine->catalog.origin;
+	draft->builder.names_change = true;
 	SM_TRY(sm_catalog_give_build_ids(&machine->catalog, opts->build_ids));
 	machine->jit.callbacks = opts->symbols != SM_SYMBOLS_NONE ? opts->callbacks : NULL;
 	machine->jit.symfs = opts->symfs;
@@ -47,8 +49,8 @@ struct sm_error *sm_reading_catch_up(struct sm_reading *reading)
 	const struct sm_scanner *scanner = &reading->scanner;
 	if (!reading->start_is_known) {
 		reading->start_is_known = sm_scanner_has_seen(scanner, scanner->first_sample_time);
-		SM_TRY(sm_filter_start(shared->filter, recording->name, &recording->events,
-				       scanner->first_sample_time));
+		SM_TRY(sm_check_events(shared->filter, recording->name, &recording->events));
+		sm_filter_start(shared->filter, (int64_t)scanner->first_sample_time);
 	}
 	if (shared->events.count != recording->events.count ||
 	    shared->events.ids.count != recording->events.ids.count) {

@@ -45,7 +45,7 @@ static struct sm_error *start_item(const struct sm_resolver *resolver,
 static bool passes(const struct sm_resolver *resolver, const struct sm_resolved *item)
 {
 	const struct sm_filter *filter = resolver->shared->filter;
-	return !filter->fields || sm_filter_passes(filter, &item->id, item->thread_name);
+	return sm_id_passes(filter, &item->id, item->thread_name);
 }
 
 static struct sm_error *resolve_sample(struct sm_resolver *resolver, const struct sm_record *record,

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "pipeline/draft/filter.h"
 #include "pipeline/perf/batch.h"
 #include "pipeline/perf/locator.h"
+#include "pipeline/perf/owner.h"
 #include "pipeline/perf/user_stack.h"
 #include "process/machine.h"
 

@@ -6,7 +6,6 @@ void sm_tally_free(struct sm_tally *tally)
 	sm_deferred_free(&tally->deferred);
 	sm_losses_free(&tally->losses);
 	sm_off_cpu_free(&tally->off_cpu);
-	sm_table_free(&tally->processes);
 	sm_vec_free(&tally->shares);
 }
 
@@ -15,87 +14,36 @@ static struct sm_profile *profile_of(const struct sm_tally *tally)
 	return tally->shared->machine.profile;
 }
 
-/* A part is named after the program that its process ran last. */
-static struct sm_error *part_of(struct sm_tally *tally, const struct sm_resolved *item,
-				uint32_t *ret_plus_one)
+static struct sm_owner owner_of(const struct sm_resolved *item)
 {
-	struct sm_profile *profile = profile_of(tally);
-	struct sm_process_key key = { item->id.fields & SM_SAMPLE_TID ? item->id.pid
-								      : SM_KERNEL_PID,
-				      item->lifetime };
-	struct sm_part_of_process *process = sm_table_put(&tally->processes, &key);
-	SM_TRY_ALLOC(process);
-	if (!process->part_plus_one) {
-		SM_TRY_ALLOC(sm_vec_push(&profile->parts, (struct sm_part){ .pid = key.pid }));
-		process->part_plus_one = (uint32_t)profile->parts.count;
-	}
-	if (item->id.time >= process->latest_time) {
-		struct sm_part *part = &profile->parts.items[process->part_plus_one - 1];
-		process->latest_time = item->id.time;
-		part->name = item->process_name;
-		part->main_mapping = item->main_mapping;
-	}
-	*ret_plus_one = process->part_plus_one;
-	return NULL;
-}
-
-static struct sm_error *name_thread(struct sm_tally *tally, const struct sm_resolved *item,
-				    sm_string *ret)
-{
-	*ret = tally->opts->merge_threads ? 0 : item->thread_name;
-	if (*ret || tally->opts->merge_threads)
-		return NULL;
-	if (!(item->id.fields & SM_SAMPLE_TID))
-		return sm_intern(profile_of(tally), "[unknown]", ret);
-	return sm_intern_format(profile_of(tally), ret, ":%d",
-				(int)item->id.tid); /* as perf does */
-}
-
-static struct sm_error *thread_of(struct sm_tally *tally, const struct sm_resolved *item,
-				  uint32_t *ret)
-{
-	struct sm_thread thread = { { item->id.pid, item->id.tid, item->lifetime,
-				      tally->shared->machine.catalog.origin },
-				    item->thread_name,
-				    item->process_name,
-				    (int64_t)item->id.time };
-	return item->id.fields & SM_SAMPLE_TID
-		       ? sm_profile_add_thread(profile_of(tally), thread, ret)
-		       : NULL;
+	struct sm_owner owner = sm_owner_of_id(&item->id, item->thread_name);
+	owner.lifetime = item->lifetime;
+	owner.process_name = item->process_name;
+	owner.main_mapping = item->main_mapping;
+	owner.mode = sm_record_mode(&item->record);
+	return owner;
 }
 
 static struct sm_error *labelled_context(struct sm_tally *tally, const struct sm_resolved *item,
-					 struct sm_context_key key, uint32_t *ret)
+					 uint32_t *ret)
 {
 	struct sm_perf_sample sample = { .id = item->id };
-	struct sm_label labels[SM_LABEL_COUNT];
-	size_t count;
+	struct sm_label_values details = { 0 };
+	struct sm_owner owner = owner_of(item);
 	if (item->kind != SM_RESOLVED_LOST)
 		SM_TRY(sm_decode_sample(item->id.event, &item->record, &sample));
-	SM_TRY(sm_label_sample(tally->labeller, &tally->shared->machine, &sample,
-			       item->process_name, item->thread_name, &count, labels));
-	return sm_profile_add_context(profile_of(tally), key, labels, count, ret);
+	owner.mode = sample.mode; /* decoding corrects the record's */
+	SM_TRY(sm_details_of(&tally->shared->machine, &sample, &details));
+	return sm_builder_context(tally->builder, &owner, &details, ret);
 }
 
 static struct sm_error *context_of(struct sm_tally *tally, const struct sm_resolved *item,
 				   uint32_t *ret)
 {
-	struct sm_context_key key = { 0 };
-	SM_TRY(name_thread(tally, item, &key.thread_name));
-	if (tally->opts->split)
-		SM_TRY(part_of(tally, item, &key.part_plus_one));
-	if (tally->opts->timeline)
-		SM_TRY(thread_of(tally, item, &key.thread));
-	if (tally->labeller->wanted)
-		return labelled_context(tally, item, key, ret);
-
-	if (!tally->last_context_plus_one || memcmp(&key, &tally->last_key, sizeof(key)) != 0) {
-		SM_TRY(sm_profile_add_context(profile_of(tally), key, NULL, 0, ret));
-		tally->last_key = key;
-		tally->last_context_plus_one = *ret + 1;
-	}
-	*ret = tally->last_context_plus_one - 1;
-	return NULL;
+	if (tally->builder->labeller.wanted)
+		return labelled_context(tally, item, ret);
+	struct sm_owner owner = owner_of(item);
+	return sm_builder_context(tally->builder, &owner, NULL, ret);
 }
 
 struct sm_error *sm_tally_find_shares(struct sm_tally *tally, const struct sm_resolved *item)
@@ -108,10 +56,8 @@ struct sm_error *sm_tally_find_shares(struct sm_tally *tally, const struct sm_re
 		SM_TRY(sm_measures_read_counters(&tally->measures, &tally->shared->events, &sample,
 						 &tally->health.of_unknown_event, &tally->shares));
 	}
-	struct sm_timed_sample own = {
-		.weight = sm_weight_of(event, item->amount),
-		.measure = (uint16_t)tally->measures.by_event.items[event->index]
-	};
+	struct sm_share_of_sample own = { .weight = sm_weight_of(event, item->amount),
+					  .measure = tally->measures.by_event.items[event->index] };
 	SM_TRY_ALLOC(tally->shares.count || sm_vec_push(&tally->shares, own));
 	return NULL;
 }
@@ -120,25 +66,19 @@ static struct sm_error *count_shares(struct sm_tally *tally, const struct sm_res
 				     const uint32_t *frames, const uint32_t *hashes,
 				     uint32_t context)
 {
-	struct sm_profile *profile = profile_of(tally);
-	sm_for_each(share, &tally->shares) {
-		share->time = (int64_t)item->id.time;
-		share->is_kept = tally->opts->timeline && item->id.fields & SM_SAMPLE_TIME;
-		share->cpu = item->id.fields & SM_SAMPLE_CPU ? item->id.cpu : SM_NO_CPU;
-		share->mode = sm_record_mode(&item->record);
-	}
+	struct sm_builder *builder = tally->builder;
+	struct sm_owner owner = owner_of(item);
 	if (item->kind == SM_RESOLVED_AWAITING) {
 		sm_for_each(share, &tally->shares)
-			SM_TRY(sm_deferred_add_sample(&tally->deferred, profile, item, frames,
-						      context, *share));
+			SM_TRY(sm_deferred_add_sample(
+				&tally->deferred, builder, item, frames, context,
+				sm_builder_timed(builder, &owner, share->measure, share->weight)));
 		return NULL;
 	}
-	struct sm_sample sample = { .context = context };
-	uint32_t id;
-	SM_TRY(sm_stacks_intern(&profile->stacks, frames, item->depth, hashes, &sample.stack));
-	SM_TRY(sm_profile_add_sample(profile, sample, &id));
+	uint32_t row;
+	SM_TRY(sm_builder_row(builder, context, frames, item->depth, hashes, &row));
 	sm_for_each(share, &tally->shares)
-		SM_TRY(sm_profile_count_timed(profile, id, *share));
+		SM_TRY(sm_builder_count(builder, row, &owner, share->measure, share->weight));
 	return NULL;
 }
 
@@ -147,9 +87,8 @@ static struct sm_error *end_sleep(struct sm_tally *tally, const struct sm_resolv
 	const struct sm_sleeper *woken = sm_off_cpu_switch(&tally->off_cpu, item);
 	if (!woken)
 		return NULL;
-	struct sm_timed_sample share = { .weight = item->id.time - woken->sample.id.time,
-					 .measure =
-						 (uint16_t)(tally->measures.off_cpu_plus_one - 1) };
+	struct sm_share_of_sample share = { .weight = item->id.time - woken->sample.id.time,
+					    .measure = tally->measures.off_cpu_plus_one - 1 };
 	tally->shares.count = 0;
 	SM_TRY_ALLOC(sm_vec_push(&tally->shares, share));
 	tally->last_time = SM_MAX(tally->last_time, item->id.time);
@@ -183,7 +122,7 @@ static struct sm_error *add_loss(struct sm_tally *tally, const struct sm_resolve
 					       ? &tally->losses.lost
 					       : &tally->losses.lost_samples;
 	losses->total += item->amount;
-	if (filter->fields && !sm_filter_passes(filter, &item->id, item->thread_name))
+	if (!sm_id_passes(filter, &item->id, item->thread_name))
 		return NULL;
 	struct sm_loss_key key = { .measure =
 					   tally->measures.by_event.items[item->id.event->index] };
@@ -196,7 +135,7 @@ static struct sm_error *add_item(struct sm_tally *tally, const struct sm_batch *
 {
 	switch (item->kind) {
 	case SM_RESOLVED_DEFERRED:
-		return sm_deferred_add_chain(&tally->deferred, profile_of(tally), item,
+		return sm_deferred_add_chain(&tally->deferred, tally->builder, item,
 					     batch->frames.items + item->first_frame);
 	case SM_RESOLVED_LOST:
 		return add_loss(tally, item);
@@ -248,8 +187,8 @@ struct sm_error *sm_tally_finish(struct sm_tally *tally)
 {
 	struct sm_profile *profile = profile_of(tally);
 	const struct sm_recording *recording = tally->shared->machine.recording;
-	SM_TRY(sm_deferred_finish(&tally->deferred, profile));
-	SM_TRY(sm_losses_finish(&tally->losses, recording, profile));
+	SM_TRY(sm_deferred_finish(&tally->deferred, tally->builder));
+	SM_TRY(sm_losses_finish(&tally->losses, recording, tally->builder));
 
 	sm_profile_add_span(
 		profile, tally->first_time ? tally->first_time + recording->wall_clock_offset : 0,

@@ -24,14 +24,12 @@ struct runner {
 struct importer {
 	struct sm_trace_import *import;
 	SM_TABLE(struct runner) runners;
-	struct sm_ids parts;	/* by process, plus one */
 	struct sm_ids measures; /* by counter, plus one */
 };
 
 static void free_importer(struct importer *self)
 {
 	sm_table_free(&self->runners);
-	sm_vec_free(&self->parts);
 	sm_vec_free(&self->measures);
 }
 
@@ -87,73 +85,61 @@ static struct sm_error *introduce(struct sm_trace_import *import, struct runner 
 }
 
 static struct sm_error *find_runner(struct importer *self, const struct sm_trace_sample *sample,
-				    struct sm_sample_id *id, struct runner **ret)
+				    struct sm_owner *owner, struct runner **ret)
 {
 	struct sm_trace *trace = &self->import->trace;
 	struct sm_trace_thread_key given = trace->threads.items[sample->thread].key;
 	struct runner_key key;
-	id->tid = given.tid != SM_NO_ID ? given.tid : given.pid;
-	SM_TRY(sm_trace_task_at(&trace->tasks, given.machine, id->tid, sample->time, &key.thread));
-	id->pid = given.pid != SM_NO_ID ? given.pid : trace->tasks.lifetimes.items[key.thread].pid;
-	id->pid = id->pid != SM_NO_ID ? id->pid : id->tid;
-	SM_TRY(sm_trace_task_at(&trace->tasks, given.machine, id->pid, sample->time, &key.process));
+	owner->tid = given.tid != SM_NO_ID ? given.tid : given.pid;
+	SM_TRY(sm_trace_task_at(&trace->tasks, given.machine, owner->tid, sample->time,
+				&key.thread));
+	owner->pid =
+		given.pid != SM_NO_ID ? given.pid : trace->tasks.lifetimes.items[key.thread].pid;
+	owner->pid = owner->pid != SM_NO_ID ? owner->pid : owner->tid;
+	SM_TRY(sm_trace_task_at(&trace->tasks, given.machine, owner->pid, sample->time,
+				&key.process));
 	SM_TRY_ALLOC(*ret = sm_table_put(&self->runners, &key));
 	return (*ret)->is_known ? NULL : introduce(self->import, *ret);
 }
 
-static struct sm_error *join_part(struct importer *self, uint32_t process, int64_t time,
-				  struct sm_owner *owner)
+static void widen_part(struct sm_part *part, int64_t time)
 {
-	struct sm_profile *profile = self->import->profile;
-	SM_TRY_ALLOC(sm_vec_fill_to(&self->parts, (size_t)process + 1));
-	if (!self->parts.items[process]) {
-		struct sm_part part = { .pid = owner->sample.id.pid,
-					.name = owner->process_name,
-					.start = time,
-					.end = time };
-		SM_TRY_ALLOC(sm_vec_push(&profile->parts, part));
-		self->parts.items[process] = (uint32_t)profile->parts.count;
-	}
-	owner->part_plus_one = self->parts.items[process];
-	struct sm_part *part = &profile->parts.items[owner->part_plus_one - 1];
+	if (!part->has_span)
+		part->start = part->end = time;
+	part->has_span = true;
 	sm_widen_span(&part->start, &part->end, time);
-	return NULL;
 }
 
 static struct sm_error *add_sample(struct importer *self, const struct sm_trace_sample *given)
 {
 	struct sm_trace_import *import = self->import;
-	struct sm_owner owner = { .sample.mode = given->mode };
-	struct sm_sample_id *id = &owner.sample.id;
+	struct sm_builder *builder = import->builder;
+	struct sm_owner owner = { .cpu = given->cpu, .time = given->time, .mode = given->mode };
 	struct runner *runner;
-	SM_TRY(find_runner(self, given, id, &runner));
-	id->time = (uint64_t)given->time;
-	id->cpu = given->cpu;
-	id->fields = SM_SAMPLE_TIME | (id->pid != SM_NO_ID ? SM_SAMPLE_TID : 0) |
-		     (id->cpu != SM_NO_ID ? SM_SAMPLE_CPU : 0);
+
+	SM_TRY(find_runner(self, given, &owner, &runner));
+	owner.known = SM_KNOWS_TIME | (owner.pid != SM_NO_ID ? SM_KNOWS_THREAD : 0) |
+		      (owner.cpu != SM_NO_ID ? SM_KNOWS_CPU : 0);
 	owner.lifetime = runner->key.process;
 	owner.process_name = runner->process_name;
 	owner.thread_name = runner->thread_name;
 	if (!sm_import_passes(import, &owner))
 		return NULL;
 
+	struct sm_sample sample = { .context = runner->context_plus_one - 1 };
+	if (!runner->context_plus_one || builder->labeller.wanted & LABELS_OF_A_SAMPLE)
+		SM_TRY(sm_builder_context(builder, &owner, NULL, &sample.context));
+	runner->context_plus_one = sample.context + 1;
 	sm_widen_span(&import->first_time, &import->last_time, given->time);
 	if (import->opts->split)
-		SM_TRY(join_part(self, runner->key.process, given->time, &owner));
-	struct sm_sample sample = { .context = runner->context_plus_one - 1 };
-	if (!runner->context_plus_one || import->labeller->wanted & LABELS_OF_A_SAMPLE)
-		SM_TRY(sm_import_context(import, &owner, &sample.context));
-	runner->context_plus_one = sample.context + 1;
+		widen_part(sm_builder_part(builder, sample.context), given->time);
 
-	uint32_t row, measure = self->measures.items[given->counter] - 1;
+	uint32_t row;
 	SM_TRY(sm_trace_name_stack(&import->namer, given->stack, runner->package, &sample.stack));
 	SM_TRY(sm_profile_add_sample(import->profile, sample, &row));
 	/* traceconv's one column serves as both count and weight. */
-	uint64_t weight = import->opts->like_traceconv ? 0 : given->weight;
-	return sm_profile_count_timed(
-		import->profile, row,
-		(struct sm_timed_sample){ given->time, weight, row, given->cpu, (uint16_t)measure,
-					  given->mode, import->opts->timeline });
+	return sm_builder_count(builder, row, &owner, self->measures.items[given->counter] - 1,
+				import->opts->like_traceconv ? 0 : given->weight);
 }
 
 struct sm_error *sm_import_cpu_samples(struct sm_trace_import *import)
@@ -167,7 +153,7 @@ struct sm_error *sm_import_cpu_samples(struct sm_trace_import *import)
 			SM_TRY(sm_progress(import->opts->callbacks, SM_STAGE_NAMING, i,
 					   trace->samples.count));
 		if (sample->stack && self.measures.items[sample->counter] &&
-		    sample->time >= import->from && sample->time <= import->to)
+		    sm_filter_passes_time(&import->builder->filter, sample->time))
 			SM_TRY(add_sample(&self, sample));
 	}
 	return NULL;

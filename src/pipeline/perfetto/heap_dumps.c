@@ -132,30 +132,25 @@ static struct sm_error *add_dump(struct importer *self, const struct sm_heap_dum
 				 const struct sm_heap_views *views)
 {
 	struct sm_trace_import *import = self->import;
-	struct sm_profile *profile = import->profile;
 	const struct sm_heap_dump *head = dump.first;
-	sm_string heap;
-	SM_TRY(sm_import_string(import, head->heap, &heap));
+	uint32_t context, uid = import->trace.tasks.lifetimes.items[head->process].uid;
 
-	if (import->opts->split) {
-		struct sm_part part = { .pid = head->pid,
-					.name = owner.process_name,
-					.is_java = head->is_graph,
-					.heap = heap,
-					.dump = dump.number,
-					.group = views->group,
-					.start = start,
-					.end = head->stamp.time };
-		SM_TRY_ALLOC(sm_vec_push(&profile->parts, part));
-		owner.part_plus_one = (uint32_t)profile->parts.count;
+	owner.time = head->stamp.time;
+	owner.dump = (uint32_t)(head - import->trace.dumps.items) + 1;
+	SM_TRY(sm_import_string(import, head->heap, &owner.heap));
+	SM_TRY(sm_builder_context(import->builder, &owner, NULL, &context));
+	struct sm_part *part = sm_builder_part(import->builder, context);
+	if (part) {
+		part->is_java = head->is_graph;
+		part->dump = dump.number;
+		part->group = views->group;
+		part->has_span = true;
+		part->start = start;
+		part->end = head->stamp.time;
 	}
 	sm_widen_span(&import->first_time, &import->last_time, start);
 	sm_widen_span(&import->first_time, &import->last_time, head->stamp.time);
 
-	uint32_t context, uid = import->trace.tasks.lifetimes.items[head->process].uid;
-	owner.sample.id.time = (uint64_t)head->stamp.time;
-	owner.heap = heap;
-	SM_TRY(sm_import_context(import, &owner, &context));
 	SM_TRY(sm_progress(import->opts->callbacks, SM_STAGE_NAMING, 0, 0));
 	sm_string package = sm_trace_package_of_uid(&import->trace, uid);
 	SM_TRY(add_allocators(self, views, package, context));
@@ -166,7 +161,7 @@ static bool may_be_chosen(const struct importer *self, struct dump dump)
 {
 	const struct sm_trace_import *import = self->import;
 	int64_t time = dump.first->stamp.time;
-	return time >= import->from && time <= self->latest &&
+	return time >= import->builder->filter.from && time <= self->latest &&
 	       (!import->opts->dump || dump.number == import->opts->dump);
 }
 
@@ -180,9 +175,7 @@ static struct sm_error *add_heap(struct importer *self, const struct sm_heap_dum
 				 sm_trace_string(&import->trace, first->heap), opts->like_traceconv,
 				 &views));
 
-	struct sm_owner owner = { .sample.id = { .fields = SM_SAMPLE_TID | SM_SAMPLE_TIME,
-						 .pid = first->pid,
-						 .tid = first->pid } };
+	struct sm_owner owner = { SM_KNOWS_THREAD | SM_KNOWS_TIME, first->pid, first->pid };
 	const struct sm_trace_task *process = &import->trace.tasks.lifetimes.items[first->process];
 	SM_TRY(sm_import_string(import, sm_process_name_of(process), &owner.process_name));
 	owner.thread_name = owner.process_name;
@@ -217,9 +210,10 @@ struct sm_error *sm_import_heap_dumps(struct sm_trace_import *import)
 {
 	const struct sm_convert_opts *opts = import->opts;
 	const struct sm_trace *trace = &import->trace;
-	int64_t asked = sm_import_bound(import, opts->dump_time, INT64_MAX);
+	int64_t asked = sm_resolve_bound(opts->dump_time, import->start, INT64_MAX);
 	SM_GUARD(free_importer)
-	struct importer self = { .import = import, .latest = SM_MIN(asked, import->to) };
+	struct importer self = { .import = import,
+				 .latest = SM_MIN(asked, import->builder->filter.to) };
 
 	for (size_t first = 0, end = 0; first < trace->dumps.count; first = end) {
 		const struct sm_heap_dump *dumps = trace->dumps.items;

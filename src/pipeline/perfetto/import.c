@@ -119,8 +119,7 @@ struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_sourc
 		return sm_error_mismatch(source->name,
 					 "its samples do not say which CPU they are from");
 	self->start = survey.start;
-	self->from = sm_import_bound(self, opts->from, INT64_MIN);
-	self->to = sm_import_bound(self, opts->to, INT64_MAX);
+	sm_filter_start(&self->builder->filter, survey.start);
 	self->first_time = INT64_MAX;
 	self->last_time = INT64_MIN;
 	if (sm_wants_kind(opts, SM_PROFILE_CPU) && !sm_chooses_heaps(opts) && !opts->drop_lost)
@@ -130,11 +129,11 @@ struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_sourc
 	size_t first_part = self->profile->parts.count;
 	SM_TRY(sm_trace_namer_init(&self->trace, self->profile, self->symbolizer, opts,
 				   &self->namer));
+	self->builder->origin = self->namer.origin;
 	SM_TRY(sm_import_cpu_samples(self));
 	SM_TRY(sm_import_heap_dumps(self));
 	for (size_t i = first_part; i < self->profile->parts.count; i++) {
 		struct sm_part *part = &self->profile->parts.items[i];
-		part->has_span = true;
 		part->time = sm_clocks_wall_time(&self->trace.clocks, part->start);
 	}
 	if (self->first_time <= self->last_time)

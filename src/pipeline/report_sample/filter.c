@@ -1,6 +1,6 @@
 #include "pipeline/report_sample/filter.h"
 
-#include "pipeline/draft/filter.h"
+#include "profile/filter.h"
 
 /* The original's patterns are ECMAScript's, which POSIX's regcomp() would misread. */
 #define PCRE2_CODE_UNIT_WIDTH 8

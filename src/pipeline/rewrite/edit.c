@@ -8,8 +8,9 @@ static bool may_complete_a_sample(const struct sm_filter *filter, const struct s
 				  bool has_deadline)
 {
 	return sm_id_set_selects(filter->opts->pids, id->pid) &&
-	       sm_id_set_selects(filter->opts->tids, id->tid) && id->time >= filter->from &&
-	       (!has_deadline || id->time <= filter->to);
+	       sm_id_set_selects(filter->opts->tids, id->tid) &&
+	       (int64_t)id->time >= filter->from &&
+	       (!has_deadline || (int64_t)id->time <= filter->to);
 }
 
 static struct sm_error *passes_filter(const struct sm_editor *editor,
@@ -22,10 +23,8 @@ static struct sm_error *passes_filter(const struct sm_editor *editor,
 	if (record->type == SM_RECORD_LOST || record->type == SM_RECORD_LOST_SAMPLES) {
 		SM_TRY(sm_decode_lost(&shared->events, record, &lost));
 		*ret = !filter->opts->drop_lost && !filter->opts->focus &&
-		       (!filter->fields ||
-			sm_filter_passes(filter, &lost.id,
-					 sm_editor_view(editor, &lost.id).thread_name));
-	} else if (filter->fields &&
+		       sm_id_passes(filter, &lost.id, sm_editor_view(editor, &lost.id).thread_name);
+	} else if (filter->needs &&
 		   (record->type == SM_RECORD_SWITCH || record->type == SM_RECORD_SWITCH_CPU_WIDE ||
 		    record->type == SM_RECORD_CALLCHAIN_DEFERRED)) {
 		struct sm_sample_id id = sm_decode_sample_id(&shared->events, record);

@@ -69,7 +69,7 @@ struct sm_error *sm_edit_sample(struct sm_editor *editor, struct sm_record *reco
 {
 	const struct sm_shared_state *shared = &editor->replay->reading->shared;
 	const struct sm_event *event = sm_event_of_sample(&shared->events, record);
-	bool filters = shared->filter->fields || editor->choice->applies;
+	bool filters = shared->filter->needs || editor->choice->applies;
 	if (!event) {
 		/* Its fields cannot be found, so it is either passed on as it is, or not at all. */
 		editor->replay->reading->tally.health.of_unknown_event +=
@@ -88,8 +88,7 @@ struct sm_error *sm_edit_sample(struct sm_editor *editor, struct sm_record *reco
 	SM_TRY(sm_decode_whole_sample(event, record, &sample, &rest));
 	struct sm_view view = sm_editor_view(editor, &sample.id);
 	if (filters) {
-		bool is_kept = (!shared->filter->fields ||
-				sm_filter_passes(shared->filter, &sample.id, view.thread_name)) &&
+		bool is_kept = sm_id_passes(shared->filter, &sample.id, view.thread_name) &&
 			       sm_choice_has(editor->choice, &sample.id);
 		SM_TRY(sm_close_counter_gaps(&editor->gaps, &sample, is_kept));
 		if (!is_kept) {

@@ -18,7 +18,7 @@ struct sm_error *sm_choose_by_names(const struct sm_setup *setup,
 		return NULL;
 	SM_TRY(sm_draft_init(setup, &draft));
 	draft.opts.timeline = true;
-	draft.filter.fields |= SM_SAMPLE_TIME | SM_SAMPLE_TID;
+	draft.builder.filter.needs |= SM_KNOWS_TIME | SM_KNOWS_THREAD;
 	SM_TRY(sm_proguard_load(&draft.recorded.proguard, setup->opts.proguard_mappings));
 	SM_TRY(sm_rereadable_open(recording, &setup->callbacks, &opened.reader));
 	SM_TRY(sm_take_in(&draft, &opened, SM_DRIVER_BEST));

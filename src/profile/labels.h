@@ -1,8 +1,8 @@
 /* The labels that a sample can carry, as docs/usage.md lists them. */
 #pragma once
 
-#include "process/machine.h"
-#include "record/sample.h"
+#include "profile/owner.h"
+#include "profile/profile.h"
 #include <stackmill/convert.h>
 
 enum sm_label_kind {
@@ -41,10 +41,33 @@ struct sm_error *sm_labeller_init(const struct sm_convert_opts *opts, struct sm_
 				  struct sm_labeller *ret);
 void sm_labeller_free(struct sm_labeller *labeller);
 
-/* `ret` has room for SM_LABEL_COUNT labels. */
-struct sm_error *sm_label_sample(struct sm_labeller *labeller, const struct sm_machine *machine,
-				 const struct sm_perf_sample *sample, sm_string process_name,
-				 sm_string thread_name, size_t *count, struct sm_label *ret);
+static inline bool sm_labeller_wants(const struct sm_labeller *labeller, enum sm_label_kind kind)
+{
+	return labeller->wanted >> kind & 1;
+}
+
+/* By kind. All zeros has none. */
+struct sm_label_values {
+	sm_string texts[SM_LABEL_COUNT];
+	uint64_t numbers[SM_LABEL_COUNT];
+	uint32_t has_number; /* a bit for each */
+};
+
+static inline void sm_set_label_number(struct sm_label_values *values, enum sm_label_kind kind,
+				       uint64_t number)
+{
+	values->numbers[kind] = number;
+	values->has_number |= 1U << kind;
+}
+
+/*
+ * `details` are the values that do not follow from the owner, and may be NULL. `ret` has room for
+ * SM_LABEL_COUNT labels. A heap dump always has its pid and its heap.
+ */
+struct sm_error *sm_label_sample(struct sm_labeller *labeller, struct sm_profile *profile,
+				 const struct sm_owner *owner,
+				 const struct sm_label_values *details, size_t *count,
+				 struct sm_label *ret);
 
 /* Warns of the labels that were asked for, but that no sample had. */
 struct sm_error *sm_labeller_warn(const struct sm_labeller *labeller,
