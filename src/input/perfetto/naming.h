@@ -1,9 +1,9 @@
 /* What is known so far of the names of a trace's frames and stacks. */
 #pragma once
 
-#include "input/perfetto/annotation.h"
 #include "input/perfetto/trace.h"
 #include "profile/profile.h"
+#include "symbols/android/annotation.h"
 
 #include <stackmill/convert.h>
 

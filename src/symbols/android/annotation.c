@@ -1,4 +1,4 @@
-#include "input/perfetto/annotation.h"
+#include "symbols/android/annotation.h"
 
 /* `prefixes` ends with NULL. */
 static bool starts_with_any(const char *text, const char *const *prefixes)
