@@ -109,7 +109,7 @@ static struct sm_error *answer(void *context, struct sm_work work)
 		SM_TRY(sm_progress(self->callbacks, SM_STAGE_NAMING, work.index,
 				   self->binaries.count));
 	SM_TRY(sm_symbolizer_answer(self->symbolizer, question));
-	return sm_path_is_compiled_java(question->answer.subject)
+	return sm_art_code_of(question->answer.subject, SM_AS_SIMPLEPERF) == SM_ART_COMPILED
 		       ? sm_restore_java_names(&(struct sm_proguard){ 0 }, &question->answer)
 		       : NULL;
 }

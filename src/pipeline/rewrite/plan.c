@@ -107,7 +107,8 @@ static void choose_fields(const struct sm_rewrite_opts *opts, struct sm_event *e
 static bool has_no_real_addresses(const struct sm_recorded_file *file)
 {
 	return file->kind == SM_RECORDED_DEX ||
-	       (file->kind == SM_RECORDED_ELF && !sm_path_is_jit_cache(file->path));
+	       (file->kind == SM_RECORDED_ELF &&
+		sm_art_code_of(file->path, SM_AS_SIMPLEPERF) != SM_ART_JIT);
 }
 
 static struct sm_error *keep_movable_symbols(struct sm_plan *plan,

@@ -1,32 +1,22 @@
 #include "symbols/android/annotation.h"
 
-/* `prefixes` ends with NULL. */
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-	while (*prefixes && !sm_starts_with(text, *prefixes))
-		prefixes++;
-	return *prefixes;
-}
-
-#define STARTS_WITH_ANY(text, ...) starts_with_any(text, (const char *[]){ __VA_ARGS__, NULL })
+#include "symbols/android/art.h"
 
 enum sm_annotation sm_annotation_of(const char *name, const char *path)
 {
-	const char *dot = strrchr(path, '.'), *extension = dot ? dot : "";
-	if (strcmp(name, "art_jni_trampoline") == 0)
+	static const enum sm_annotation by_code[] = {
+		[SM_ART_NONE] = SM_ANNOTATION_NONE,
+		[SM_ART_JIT] = SM_ANNOTATION_JIT,
+		[SM_ART_BYTECODE] = SM_ANNOTATION_INTERPRETED,
+		[SM_ART_COMPILED] = SM_ANNOTATION_AHEAD_OF_TIME,
+		[SM_ART_RUNTIME] = SM_ANNOTATION_COMMON,
+	};
+	if (sm_is_jni_trampoline(name, SM_AS_PERFETTO))
 		return SM_ANNOTATION_TRAMPOLINE;
-	if (STARTS_WITH_ANY(path, "/memfd:jit-cache", "/memfd:jit-zygote-cache"))
-		return SM_ANNOTATION_JIT;
-	if (STARTS_WITH_ANY(extension, ".vdex", ".jar", ".dex", ".apk"))
-		return SM_ANNOTATION_INTERPRETED;
-	if (STARTS_WITH_ANY(extension, ".oat", ".odex"))
-		return SM_ANNOTATION_AHEAD_OF_TIME;
-	if (!STARTS_WITH_ANY(sm_base_name(path), "libart.so", "libartd.so"))
-		return SM_ANNOTATION_NONE;
-	return STARTS_WITH_ANY(name, "nterp_", "Nterp", "ExecuteNterp", "ExecuteSwitchImpl",
-			       "_ZN3art11interpreter")
+	enum sm_art_code code = sm_art_code_of(path, SM_AS_PERFETTO);
+	return code == SM_ART_RUNTIME && sm_is_art_interpreter(name)
 		       ? SM_ANNOTATION_COMMON_INTERPRETER
-		       : SM_ANNOTATION_COMMON;
+		       : by_code[code];
 }
 
 enum sm_annotation sm_annotate(struct sm_annotator *annotator, enum sm_annotation possible)

@@ -1,4 +1,4 @@
-/* The frames of ART, Android's Java runtime, as simpleperf shows them. */
+/* What is known of ART, Android's Java runtime: its files, its symbols and its frames. */
 #pragma once
 
 #include "base/util.h"
@@ -18,17 +18,17 @@ struct sm_art_frame {
 	uintptr_t method; /* the same for a Java method and its JIT code; 0 if unknown */
 };
 
-bool sm_path_is_libart(const char *path);
-bool sm_path_is_jit_cache(const char *path);
-bool sm_path_is_compiled_java(const char *path);
+/* Whose way of showing frames is followed, where the two differ. */
+enum sm_art_tool { SM_AS_SIMPLEPERF = 1, SM_AS_PERFETTO = 2 };
 
+enum sm_art_code { SM_ART_NONE, SM_ART_JIT, SM_ART_BYTECODE, SM_ART_COMPILED, SM_ART_RUNTIME };
+
+enum sm_art_code sm_art_code_of(const char *path, enum sm_art_tool tool);
+bool sm_is_jni_trampoline(const char *symbol, enum sm_art_tool tool);
+/* For a symbol of the runtime. */
+bool sm_is_art_interpreter(const char *symbol);
 /* "[JIT app cache]" or "[JIT zygote cache]" for a piece of one of them; else `path`. */
 const char *sm_shown_android_path(const char *path);
-
-static inline bool sm_is_jni_trampoline(const char *symbol)
-{
-	return sm_ends_with(symbol, "jni_trampoline");
-}
 
 /* Without a return type and parameters. */
 struct sm_text sm_bare_method_name(const char *name);

@@ -17,8 +17,10 @@ static struct sm_art_frame shape_of(const struct sm_recorded_names *recorded,
 		.execution = file->key.kind == SM_FILE_DEX	   ? SM_EXECUTION_INTERPRETED
 			     : file->key.kind == SM_FILE_JIT_CACHE ? SM_EXECUTION_JIT
 								   : SM_EXECUTION_NATIVE,
-		.in_libart = sm_path_is_libart(sm_string_of(profile, file->key.path)),
-		.is_trampoline = sm_is_jni_trampoline(sm_string_of(profile, function->system_name)),
+		.in_libart = sm_art_code_of(sm_string_of(profile, file->key.path),
+					    SM_AS_SIMPLEPERF) == SM_ART_RUNTIME,
+		.is_trampoline = sm_is_jni_trampoline(sm_string_of(profile, function->system_name),
+						      SM_AS_SIMPLEPERF),
 		.method = function->system_name ? function->name : 0,
 	};
 }

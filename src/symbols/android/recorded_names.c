@@ -2,6 +2,7 @@
 
 #include "process/path.h"
 #include "symbols/android/art.h"
+#include "symbols/android/recorded_symbols.h"
 
 struct named_location {
 	uint32_t key;
@@ -46,21 +47,7 @@ const struct sm_simpleperf *sm_simpleperf_of_file(const struct sm_recorded_names
 
 static const char *name_at(const struct sm_recorded_file *file, uint64_t address)
 {
-	const struct sm_recorded_symbol *symbol = sm_recorded_symbol_below(file, address);
-	return symbol && address - symbol->start < symbol->length ? symbol->name : NULL;
-}
-
-static const char *kernel_name_at(const struct sm_recorded_origin *origin, uint64_t address)
-{
-	const char *name = name_at(sm_simpleperf_file(origin->simpleperf, SM_KERNEL_NAME), address);
-	if (name)
-		return name;
-	const struct sm_symbol *best = sm_symbol_table_find(&origin->kallsyms.image, address);
-	sm_for_each(module, &origin->kallsyms.modules) {
-		const struct sm_symbol *symbol = sm_symbol_table_find(&module->symbols, address);
-		best = symbol && (!best || symbol->start > best->start) ? symbol : best;
-	}
-	return best ? best->name : NULL;
+	return sm_find_recorded_symbol(file, NULL, address).name;
 }
 
 static const char *recorded_name(const struct sm_recorded_origin *origin,
@@ -86,7 +73,11 @@ static const char *recorded_name(const struct sm_recorded_origin *origin,
 						 position - mapping->key.position, mapping->offset))
 		       : NULL;
 	bool in_kernel = file->key.kind == SM_FILE_KERNEL || file->key.kind == SM_FILE_MODULE;
-	return name || !in_kernel ? name : kernel_name_at(origin, position);
+	if (name || !in_kernel)
+		return name;
+	return sm_find_recorded_symbol(sm_simpleperf_file(simpleperf, SM_KERNEL_NAME),
+				       &origin->kallsyms, position)
+		.name;
 }
 
 static void free_named(struct named_locations *named)
@@ -125,7 +116,8 @@ static struct sm_error *fill_gaps(const struct sm_recorded_names *recorded,
 static bool holds_java(const struct sm_profile *profile, const struct sm_file *file)
 {
 	return file->key.kind == SM_FILE_DEX || file->key.kind == SM_FILE_JIT_CACHE ||
-	       sm_path_is_compiled_java(sm_string_of(profile, file->key.path));
+	       sm_art_code_of(sm_string_of(profile, file->key.path), SM_AS_SIMPLEPERF) ==
+		       SM_ART_COMPILED;
 }
 
 struct sm_error *sm_restore_java_names(const struct sm_proguard *proguard, struct sm_names *names)

@@ -1,7 +1,6 @@
 #include "symbols/android/simpleperf_files.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "symbols/elf/symbols.h"
 #include "symbols/find/finder.h"
 #include "symbols/kernel/kallsyms.h"
@@ -15,21 +14,22 @@ void sm_simpleperf_file_init(const char *path, enum sm_recorded_kind kind,
 		.path = path,
 		.shown_path = sm_shown_android_path(path),
 		.base_name = backslash ? backslash + 1 : base_name,
-		.is_libart = sm_path_is_libart(path),
-		.is_compiled_java = sm_path_is_compiled_java(path),
+		.is_libart = sm_art_code_of(path, SM_AS_SIMPLEPERF) == SM_ART_RUNTIME,
+		.is_compiled_java = sm_art_code_of(path, SM_AS_SIMPLEPERF) == SM_ART_COMPILED,
 		.recorded = recorded ? *recorded
 				     : (struct sm_recorded_file){ .offset = SM_UNKNOWN_OFFSET },
 	};
 	ret->recorded.kind = recorded && kind == SM_RECORDED_ELF ? recorded->kind : kind;
 	if (ret->recorded.kind == SM_RECORDED_DEX)
 		ret->execution = SM_EXECUTION_INTERPRETED;
-	else if (ret->recorded.kind == SM_RECORDED_ELF && sm_path_is_jit_cache(path))
+	else if (ret->recorded.kind == SM_RECORDED_ELF &&
+		 sm_art_code_of(path, SM_AS_SIMPLEPERF) == SM_ART_JIT)
 		ret->execution = SM_EXECUTION_JIT;
 }
 
 void sm_simpleperf_file_free(struct sm_simpleperf_file *file)
 {
-	sm_vec_free(&file->listed.symbols);
+	sm_kallsyms_free(&file->kallsyms);
 	sm_kernel_elf_free(&file->on_disk);
 }
 
@@ -69,22 +69,6 @@ struct sm_error *sm_simpleperf_file_load_binary(struct sm_simpleperf_file *file,
 	return NULL;
 }
 
-static struct sm_error *list_symbols(struct sm_simpleperf_file *file,
-				     const struct sm_symbol_table *symbols, const char *module)
-{
-	sm_for_each(symbol, symbols) {
-		SM_AUTO_FREE char *name =
-			module ? sm_format("%s [%s]", symbol->name, module) : strdup(symbol->name);
-		/* Each reaches to the next, and the last to the top of memory. */
-		struct sm_recorded_symbol listed = { symbol->start, UINT64_MAX - symbol->start,
-						     NULL };
-		SM_TRY_ALLOC(name && (listed.name = sm_arena_string(&file->on_disk.binary.arena,
-								    sm_text_of(name))));
-		SM_TRY_ALLOC(sm_vec_push(&file->listed.symbols, listed));
-	}
-	return NULL;
-}
-
 static struct sm_error *load_kallsyms(struct sm_simpleperf_file *file, const struct sm_boot *boot,
 				      const struct sm_simpleperf *simpleperf,
 				      const struct sm_search *search)
@@ -101,10 +85,8 @@ static struct sm_error *load_kallsyms(struct sm_simpleperf_file *file, const str
 	    boot->anchor_address != kallsyms.text_start)
 		return NULL;
 
-	SM_TRY(list_symbols(file, &kallsyms.image, NULL));
-	sm_for_each(module, &kallsyms.modules)
-		SM_TRY(list_symbols(file, &module->symbols, module->name));
-	sm_recorded_file_sort(&file->listed);
+	file->kallsyms = kallsyms;
+	kallsyms = (struct sm_kallsyms){ 0 };
 	return NULL;
 }
 
@@ -128,16 +110,11 @@ struct sm_error *sm_simpleperf_file_load_kernel(struct sm_simpleperf_file *file,
 struct sm_found_symbol sm_simpleperf_file_find(const struct sm_simpleperf_file *file,
 					       uint64_t address, uint64_t on_disk)
 {
-	const struct sm_recorded_symbol *nearest =
-		sm_recorded_symbol_below(&file->recorded, address);
-	const struct sm_recorded_symbol *listed = sm_recorded_symbol_below(&file->listed, address);
+	struct sm_found_symbol recorded =
+		sm_find_recorded_symbol(&file->recorded, &file->kallsyms, address);
 	const struct sm_symbol *read = sm_symbol_table_find(&file->on_disk.symbols, on_disk);
-
-	if (listed && (!nearest || listed->start > nearest->start))
-		nearest = listed;
-	if (read && (!nearest || on_disk - read->start < address - nearest->start))
+	bool has_recorded = recorded.name || recorded.start;
+	if (read && (!has_recorded || on_disk - read->start < address - recorded.start))
 		return (struct sm_found_symbol){ address - (on_disk - read->start), read->name };
-	if (nearest && address - nearest->start < nearest->length)
-		return (struct sm_found_symbol){ nearest->start, nearest->name };
-	return (struct sm_found_symbol){ 0 };
+	return recorded;
 }

@@ -3,6 +3,7 @@
 
 #include "record/simpleperf.h"
 #include "symbols/android/art.h"
+#include "symbols/android/recorded_symbols.h"
 #include "symbols/kernel/elf.h"
 
 struct sm_simpleperf_file {
@@ -12,15 +13,9 @@ struct sm_simpleperf_file {
 	bool is_compiled_java;
 
 	struct sm_recorded_file
-		recorded; /* what it says, or the defaults; the symbols are borrowed */
-	struct sm_recorded_file listed; /* the kernel's kallsyms, which these own */
-	struct sm_kernel_elf on_disk;	/* its `binary` is used only for the kernel and modules */
-};
-
-/* A symbol of either kind. */
-struct sm_found_symbol {
-	uint64_t start;
-	const char *name; /* NULL for none */
+		recorded;	      /* what it says, or the defaults; the symbols are borrowed */
+	struct sm_kallsyms kallsyms;  /* only the kernel's file has one */
+	struct sm_kernel_elf on_disk; /* its `binary` is used only for the kernel and modules */
 };
 
 /* `recorded` may be NULL. */

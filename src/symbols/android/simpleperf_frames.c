@@ -1,5 +1,6 @@
 #include "symbols/android/simpleperf_frames.h"
 
+#include "base/text.h"
 #include "process/path.h"
 #include "symbols/names/demangle.h"
 
@@ -141,7 +142,7 @@ static struct sm_error *describe_symbol(struct sm_simpleperf_frames *self,
 		SM_TRY(sm_proguard_retrace(&self->proguard, sm_bare_method_name(shown),
 					   &symbol->is_synthesized, &original));
 
-	symbol->is_trampoline = sm_is_jni_trampoline(symbol->raw);
+	symbol->is_trampoline = sm_is_jni_trampoline(symbol->raw, SM_AS_SIMPLEPERF);
 	symbol->starts_thread = strcmp(file->base_name, "libc.so") == 0 &&
 				(strcmp(symbol->raw, "__libc_init") == 0 ||
 				 strcmp(symbol->raw, "__start_thread") == 0);
@@ -169,6 +170,11 @@ static struct sm_error *symbol_of(struct sm_simpleperf_frames *self,
 						 .start = found.start,
 						 .raw = found.name };
 	*ret = entry->symbol = symbol;
+	if (found.module) {
+		SM_AUTO_FREE char *tagged = sm_format("%s [%s]", found.name, found.module);
+		SM_TRY_ALLOC(tagged &&
+			     (symbol->raw = sm_arena_string(&self->arena, sm_text_of(tagged))));
+	}
 	return describe_symbol(self, symbol);
 }
 
