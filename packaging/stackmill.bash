@@ -7,7 +7,7 @@ _stackmill() {
 	elif [[ $current == -* ]]; then
 		words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -E '^  -' | grep -oE -- '--[a-z-]+')
 	elif [[ $previous == --to && ${COMP_WORDS[1]} == convert ]]; then
-		words="pprof folded html svg firefox sqlite"
+		words=$("$1" convert --help | sed -nE '/^output formats:/,/^$/s/^  ([a-z-]+) .*/\1/p')
 	elif [[ $previous == --* ]]; then
 		words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE -- "^  $previous [a-z-]+(\|[a-z-]+)+" | sed 's/.* //; s/|/ /g')
 	fi

@@ -5,7 +5,7 @@ if(NOT TARGET stackmill::stackmill)
   find_package(stackmill REQUIRED)
 endif()
 
-foreach(example leaves branches)
+foreach(example leaves branches symbolize)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE stackmill::stackmill)
 endforeach()

@@ -90,7 +90,8 @@ struct sm_write_opts {
 	const char *title; /**< of a flame graph or a Firefox profile; NULL is the program's name */
 	/** Colours a flame graph by how each frame differs from this earlier profile. */
 	const struct sm_profile *baseline;
-	bool normalize; /**< scale the baseline to the same total first */
+	bool normalize;	 /**< scale the baseline to the same total first */
+	char padding[7]; /**< never read: a later field must not lie where a caller left garbage */
 };
 
 /**
@@ -103,5 +104,9 @@ SM_API struct sm_error *sm_profile_write(const struct sm_profile *profile, const
 /** Writes at the descriptor's position, and leaves it open. */
 SM_API struct sm_error *sm_profile_write_fd(const struct sm_profile *profile, int fd,
 					    const struct sm_write_opts *opts);
+/** Gives bytes to release with free(). A NUL follows them, and is not counted. */
+SM_API struct sm_error *sm_profile_write_memory(const struct sm_profile *profile,
+						const struct sm_write_opts *opts, void **ret,
+						size_t *ret_size);
 
 #endif

@@ -6,7 +6,7 @@
  *
  *	struct sm_convert_opts opts = { .size = sizeof(opts), .threads = 4 };
  *
- * The library never prints or exits, and keeps no state between calls.
+ * The library never prints or exits, and keeps no state outside its handles.
  */
 #ifndef STACKMILL_STACKMILL_H
 #define STACKMILL_STACKMILL_H
@@ -14,10 +14,12 @@
 #include <stackmill/common.h>
 #include <stackmill/convert.h>
 #include <stackmill/error.h>
+#include <stackmill/formats.h>
 #include <stackmill/profile.h>
 #include <stackmill/report.h>
 #include <stackmill/rewrite.h>
 #include <stackmill/stream.h>
+#include <stackmill/symbolizer.h>
 #include <stackmill/tables.h>
 #include <stackmill/walk.h>
 

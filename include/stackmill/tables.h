@@ -1,4 +1,4 @@
-/* Answers about a profile, as text. Each call writes to a descriptor, and `opts` may be NULL. */
+/* Answers about a profile, as text for a descriptor or as rows. `opts` may always be NULL. */
 #ifndef STACKMILL_TABLES_H
 #define STACKMILL_TABLES_H
 
@@ -43,6 +43,31 @@ SM_API struct sm_error *sm_print_top(const struct sm_profile *profile, int fd,
 SM_API struct sm_error *sm_print_diff(const struct sm_profile *before,
 				      const struct sm_profile *after, int fd,
 				      const struct sm_table_opts *opts, double *growth);
+
+/** The library makes these structs. Values are in `unit`; strings last for the visit. */
+struct sm_top_row {
+	const char *name;
+	const char *binary; /**< empty if it has none, and NULL if it has several */
+	const char *event, *unit;
+	double self, total;
+	double whole; /**< of the profile */
+};
+
+struct sm_diff_row {
+	const struct sm_top_row *before, *after; /**< `before` is scaled if `normalize` is set */
+};
+
+/** The rows of sm_print_top() and sm_print_diff(), in order. Return false for SM_ERROR_CANCELLED.
+ */
+SM_API struct sm_error *sm_profile_top(const struct sm_profile *profile,
+				       const struct sm_table_opts *opts,
+				       bool (*visit)(void *context, const struct sm_top_row *row),
+				       void *context);
+SM_API struct sm_error *sm_profile_diff(const struct sm_profile *before,
+					const struct sm_profile *after,
+					const struct sm_table_opts *opts,
+					bool (*visit)(void *context, const struct sm_diff_row *row),
+					void *context);
 
 /** Events, binaries, a diagnosis and, if it was converted with `split`, processes. Not as CSV. */
 SM_API struct sm_error *sm_print_info(const struct sm_profile *profile, int fd,

@@ -57,4 +57,25 @@ SM_API struct sm_error *
 sm_profile_walk(const struct sm_profile *profile,
 		bool (*visit)(void *context, const struct sm_walk_sample *sample), void *context);
 
+/** One recorded sample of one event, or the sum of those of a stack that have no time. */
+struct sm_walk_timed {
+	const struct sm_walk_sample
+		*sum; /**< its stack and labels; the values are of all like it */
+	const char *event;
+	uint64_t count, weight; /**< the weight is in the unit that sm_profile_type() gives */
+	bool has_time;
+	int64_t time;		/**< nanoseconds on the recording's clock */
+	uint32_t pid, tid, cpu; /**< or UINT32_MAX */
+	const char *thread_name, *process_name;
+};
+
+/**
+ * Goes through the samples in time order, and then those without a time, such as the lost ones, so
+ * that all add up to the profile's values. Only a profile converted with `timeline` has times.
+ */
+SM_API struct sm_error *sm_profile_walk_timed(const struct sm_profile *profile,
+					      bool (*visit)(void *context,
+							    const struct sm_walk_timed *sample),
+					      void *context);
+
 #endif

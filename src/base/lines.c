@@ -2,7 +2,17 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+
+#include <ctype.h>
 #include <inttypes.h>
+
+bool sm_source_is_text(const struct sm_source *source)
+{
+	for (size_t i = 0; i < source->head_size; i++)
+		if (source->head[i] < ' ' && !isspace(source->head[i]) && source->head[i] != '\x1b')
+			return false;
+	return true;
+}
 
 void sm_lines_free(struct sm_lines *lines)
 {

@@ -3,6 +3,9 @@
 
 #include "base/buffered.h"
 
+/* By its head. */
+bool sm_source_is_text(const struct sm_source *source);
+
 /* Set `input.source`, and leave the rest zero. */
 struct sm_lines {
 	struct sm_buffered input;

@@ -68,7 +68,10 @@ struct sm_error *sm_write_all(int fd, const char *name, const void *data, size_t
 
 struct sm_error *sm_sink_write(struct sm_sink *sink, const void *data, size_t size)
 {
-	return sm_write_all(sink->fd, sink->name, data, size);
+	if (!sink->memory)
+		return sm_write_all(sink->fd, sink->name, data, size);
+	SM_TRY_ALLOC(sm_vec_append(sink->memory, data, size));
+	return NULL;
 }
 
 bool sm_sink_can_overwrite(const struct sm_sink *sink)

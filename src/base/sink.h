@@ -2,10 +2,12 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/vec.h"
 
 struct sm_sink {
 	const char *name; /* borrowed */
 	int fd;
+	struct sm_bytes *memory; /* if set, it takes the place of `fd` */
 	bool owns_fd;
 	bool fills_empty_file;
 	char *temporary, *target; /* NULL when writing straight to a descriptor or device */

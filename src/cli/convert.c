@@ -14,8 +14,7 @@ static const char help[] =
 	"\n"
 	"output:\n"
 	"  -o, --output OUT       a file, or - for standard output (default: profile.pb.gz)\n"
-	"  --to FORMAT            if not by OUT's ending: pprof (.pb.gz .pprof .pb), folded,\n"
-	"                         html, svg, firefox (.json.gz .json) or sqlite (.db)\n"
+	"  --to FORMAT            if not by OUT's ending; see below\n"
 	"  --title TEXT           of a flame graph\n"
 	VALUE_HELP
 	"  --label KEY,...        pprof labels: pid tid comm thread_comm cpu timestamp_ns cgroup\n"
@@ -26,6 +25,9 @@ static const char help[] =
 	"  --split                write a file for each process and heap dump, in the folder OUT\n"
 	"\n"
 	READING_HELP
+	"\n";
+
+static const char examples[] =
 	"\n"
 	"examples:\n"
 	"  stackmill convert && pprof -http : profile.pb.gz\n"
@@ -86,8 +88,11 @@ int run_convert(int argc, char **argv, struct request *request)
 		{ 0 },
 	};
 	TRY(parse_flags(request->command, argc, argv, groups));
-	if (request->wants_help)
-		return print_help(help);
+	if (request->wants_help) {
+		TRY(print_help(help));
+		print_formats();
+		return print_help(examples);
+	}
 	TRY(take_inputs(request, argc - optind, argv + optind));
 	TRY(choose_output(request));
 	TRY(check_output(request, is_binary_format(&request->write)));

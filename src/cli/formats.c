@@ -2,87 +2,131 @@
 
 #include "cli/cli.h"
 #include "cli/messages.h"
+#include "cli/values.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const struct format {
-	const char *name, *default_output;
-	bool is_binary; /* even when it is not compressed */
-	bool has_timeline;
-} formats[] = {
-	[SM_FORMAT_PPROF] = { "pprof", "profile.pb.gz", true },
-	[SM_FORMAT_FOLDED] = { "folded", "-" },
-	[SM_FORMAT_HTML] = { "html", "flame.html" },
-	[SM_FORMAT_SVG] = { "svg", "flame.svg" },
-	[SM_FORMAT_FIREFOX] = { "firefox", "profile.json.gz", false, true },
-	[SM_FORMAT_SQLITE] = { "sqlite", "profile.db", true, true },
-	{ 0 },
-};
+#define FOR_EACH_FORMAT(info, format) \
+	for (enum sm_format format = 0; ((info) = sm_format_info(format)); (format)++)
 
-/* The first of each format is the one that is given to new files. */
-static const struct ending {
-	const char *text;
-	enum sm_format format;
-	bool uncompressed;
-} endings[] = {
-	{ ".pb.gz", SM_FORMAT_PPROF },	   { ".pprof", SM_FORMAT_PPROF },
-	{ ".pb", SM_FORMAT_PPROF, true },  { ".folded", SM_FORMAT_FOLDED },
-	{ ".html", SM_FORMAT_HTML },	   { ".svg", SM_FORMAT_SVG },
-	{ ".json.gz", SM_FORMAT_FIREFOX }, { ".json", SM_FORMAT_FIREFOX, true },
-	{ ".db", SM_FORMAT_SQLITE },	   { 0 },
-};
-
-static const struct ending *ending_of(const char *path)
+static bool ends_with(const char *text, const char *ending)
 {
-	size_t length = strlen(path);
-	for (const struct ending *ending = endings; ending->text; ending++)
-		if (length >= strlen(ending->text) &&
-		    strcmp(path + length - strlen(ending->text), ending->text) == 0)
-			return ending;
-	return NULL;
+	size_t length = strlen(text);
+	return ending && length >= strlen(ending) &&
+	       strcmp(text + length - strlen(ending), ending) == 0;
+}
+
+static bool find_by_name(const char *name, enum sm_format *ret)
+{
+	const struct sm_format_info *info;
+	FOR_EACH_FORMAT(info, format)
+	{
+		*ret = format;
+		if (strcmp(info->name, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Sets the format, and whether it is compressed. */
+static bool find_by_ending(const char *path, struct sm_write_opts *ret)
+{
+	const struct sm_format_info *info;
+	FOR_EACH_FORMAT(info, format)
+	{
+		for (const char *const *ending = info->endings; *ending; ending++) {
+			if (!ends_with(path, *ending))
+				continue;
+			ret->format = format;
+			ret->uncompressed = ends_with(path, info->uncompressed_ending);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Gives "a, b and c" to free: the formats' names, or their endings with "or". */
+static char *list_formats(bool endings)
+{
+	const struct sm_format_info *info;
+	const char *const *words = NULL;
+	FOR_EACH_FORMAT(info, format)
+	{
+		if (!endings)
+			add_word(info->name, &words);
+		for (const char *const *ending = info->endings; endings && *ending; ending++)
+			add_word(*ending, &words);
+	}
+	char *list = format_text("%s", "");
+	for (const char *const *word = words; word && *word; word++) {
+		const char *last_joint = endings ? " or " : " and ";
+		char *longer = format_text("%s%s%s", list,
+					   word == words ? ""
+					   : word[1]	 ? ", "
+							 : last_joint,
+					   *word);
+		free(list);
+		list = longer;
+	}
+	free((void *)words);
+	return list;
+}
+
+static int unknown_format(const struct request *request)
+{
+	char *list = list_formats(!request->format);
+	int status = request->format
+			     ? usage_error(request->command,
+					   "there is no format '%s'; the formats are %s",
+					   request->format, list)
+			     : usage_error(request->command,
+					   "the ending of %s names no format; use %s, or give --to",
+					   request->output, list);
+	free(list);
+	return status;
 }
 
 int choose_output(struct request *request)
 {
-	const struct format *format = formats;
-	while (request->format && format->name && strcmp(format->name, request->format) != 0)
-		format++;
-	if (!format->name)
-		return usage_error(
-			request->command,
-			"there is no format '%s'; the formats are pprof, folded, html, svg, firefox and sqlite",
-			request->format);
-	if (!request->output)
-		request->output = request->convert.split ? "profiles" : format->default_output;
+	enum sm_format named = SM_FORMAT_PPROF;
+	if (request->format && !find_by_name(request->format, &named))
+		return unknown_format(request);
 
-	const struct ending *ending = request->convert.split ? NULL : ending_of(request->output);
-	if (!request->format && !ending && !request->convert.split &&
+	const char *usual = sm_format_info(named)->default_path;
+	if (!request->output)
+		request->output = request->convert.split ? "profiles" : usual ? usual : "-";
+	bool has_ending =
+		!request->convert.split && find_by_ending(request->output, &request->write);
+	if (!request->format && !has_ending && !request->convert.split &&
 	    strchr(basename(request->output), '.'))
-		return usage_error(
-			request->command,
-			"the ending of %s names no format; use .pb.gz, .pprof, .pb, .folded, .html, .svg, .json.gz, .json or .db, or give --to",
-			request->output);
-	request->write.format =
-		ending && !request->format ? ending->format : (enum sm_format)(format - formats);
-	request->write.uncompressed = ending && ending->uncompressed;
+		return unknown_format(request);
+	if (request->format || !has_ending)
+		request->write.format = named;
 	return EXIT_DONE;
 }
 
 bool is_binary_format(const struct sm_write_opts *opts)
 {
-	return formats[opts->format].is_binary ||
-	       (opts->format == SM_FORMAT_FIREFOX && !opts->uncompressed);
+	const struct sm_format_info *info = sm_format_info(opts->format);
+	return !info->is_text || (info->uncompressed_ending && !opts->uncompressed);
 }
 
-const char *ending_of_format(enum sm_format format)
+void print_formats(void)
 {
-	const struct ending *ending = endings;
-	while (ending->format != format)
-		ending++;
-	return ending->text;
-}
+	const struct sm_input_format_info *input;
+	const struct sm_format_info *output;
 
-void prepare_for_format(enum sm_format format, struct sm_convert_opts *opts)
-{
-	opts->merge_threads = format == SM_FORMAT_PPROF;
-	opts->timeline = formats[format].has_timeline;
+	puts("input formats:");
+	for (size_t i = 0; (input = sm_input_format_info(i)); i++)
+		printf("  %-22s %s\n", input->name, input->description);
+	puts("\noutput formats:");
+	FOR_EACH_FORMAT(output, format)
+	{
+		printf("  %-22s %s:", output->name, output->description);
+		for (const char *const *ending = output->endings; *ending; ending++)
+			printf(" %s", *ending);
+		putchar('\n');
+	}
 }

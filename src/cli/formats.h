@@ -1,4 +1,4 @@
-/* The output formats: their names, their endings, and what each needs from a conversion. */
+/* Choosing among the library's formats. */
 #pragma once
 
 #include "cli/request.h"
@@ -7,7 +7,6 @@
 int choose_output(struct request *request);
 
 bool is_binary_format(const struct sm_write_opts *opts);
-const char *ending_of_format(enum sm_format format);
 
-/* Asks for no more detail than the format can hold. */
-void prepare_for_format(enum sm_format format, struct sm_convert_opts *opts);
+/* The part of --help that lists them. */
+void print_formats(void);

@@ -126,7 +126,7 @@ static const char *path_of_part(const struct request *request, const struct sm_p
 			snprintf(suffix, sizeof(suffix), ".%u", number);
 		if (asprintf(&path, "%s/%s.%" PRId32 "%s%s%s", request->output, name,
 			     (int32_t)part->pid, dump, suffix,
-			     ending_of_format(request->write.format)) < 0)
+			     sm_format_info(request->write.format)->endings[0]) < 0)
 			return NULL;
 		char **node = tsearch(path, taken, compare_paths);
 		if (node && *node == path)
@@ -202,7 +202,7 @@ int write_output(const struct request *request, const struct sm_profile *profile
 int convert_and_write(struct request *request)
 {
 	struct sm_convert_opts *convert = &request->convert;
-	prepare_for_format(request->write.format, convert);
+	TRY(library_error(sm_prepare_for_format(request->write.format, convert)));
 	if (convert->split && request->write.event)
 		convert->kinds = kinds_with(request->write.event);
 

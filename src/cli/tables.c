@@ -216,8 +216,8 @@ int run_diff(int argc, char **argv, struct request *request)
 		return usage_error(request->command, "it takes two inputs, BEFORE and AFTER");
 	if (request->output || request->format)
 		TRY(choose_output(request));
-	if (request->output && (!output_path(request) || (request->write.format != SM_FORMAT_HTML &&
-							  request->write.format != SM_FORMAT_SVG)))
+	if (request->output &&
+	    (!output_path(request) || !sm_format_info(request->write.format)->takes_baseline))
 		return usage_error(request->command,
 				   "the flame graph goes to a file, which ends in .html or .svg");
 	settle(request, &opts);

@@ -1,5 +1,6 @@
 #include "base/options.h"
 #include "profile/frames.h"
+#include "profile/timeline.h"
 
 struct walker {
 	const struct sm_profile *profile;
@@ -82,6 +83,41 @@ struct sm_error *sm_profile_walk(const struct sm_profile *profile,
 	for (size_t id = 0; id < profile->samples.count; id++) {
 		struct sm_walk_sample sample;
 		SM_TRY(gather(&self, id, &sample));
+		if (!visit(context, &sample))
+			return sm_error_cancelled();
+	}
+	return NULL;
+}
+
+struct sm_error *sm_profile_walk_timed(const struct sm_profile *profile,
+				       bool (*visit)(void *context,
+						     const struct sm_walk_timed *sample),
+				       void *context)
+{
+	SM_GUARD(free_walker) struct walker self = { profile };
+	SM_AUTO_VEC struct sm_entries entries = { 0 };
+
+	SM_TRY(sm_list_entries(profile, &entries));
+	sm_for_each(entry, &entries) {
+		const struct sm_timed_sample *timed = &entry->timed;
+		const struct sm_thread *thread = sm_thread_of(profile, timed->sample);
+		struct sm_walk_sample sum;
+		SM_TRY(gather(&self, timed->sample, &sum));
+		struct sm_walk_timed sample = {
+			.sum = &sum,
+			.event =
+				sm_string_of(profile, profile->measures.items[timed->measure].name),
+			.count = entry->count,
+			.weight = timed->weight,
+			.has_time = timed->is_kept,
+			.time = timed->time,
+			.pid = thread->key.pid,
+			.tid = thread->key.tid,
+			.cpu = timed->cpu,
+			.thread_name = *sum.thread_name ? sum.thread_name
+							: sm_string_of(profile, thread->name),
+			.process_name = sm_string_of(profile, thread->process_name),
+		};
 		if (!visit(context, &sample))
 			return sm_error_cancelled();
 	}

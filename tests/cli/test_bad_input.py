@@ -88,6 +88,17 @@ def test_wrong_file_given_by_mistake(content, words):
     assert all(word in error for word in ["input1.data", *words]), error
 
 
+@pytest.mark.parametrize("text", [b'{"nodes": []}', b"name,count\nmain,3\n", b"Some notes\non run 2\nof the app\n" * 40])
+@pytest.mark.parametrize("command", [["convert"], ["rewrite", "-o", "out.data"]])
+def test_unknown_text_is_not_taken_for_folded_stacks(command, text):
+    error = stackmill(*command, text, status=1).stderr
+    assert "it is text, but of no kind that stackmill reads" in error and "line 1" not in error
+
+
+def test_folded_stacks_with_a_bad_first_line():
+    assert "line 1" in error_of(b"main;work\nmain;draw 3\nmain 1\n")
+
+
 def test_folder_given_by_mistake():
     Path("results").mkdir()
     assert "holds no inputs" in error_of("results")

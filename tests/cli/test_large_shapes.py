@@ -1,11 +1,16 @@
 """Recordings on which a quadratic step would take hours or gigabytes, in every way that reads them."""
 
+import gzip
+import json
+import sqlite3
 from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
 from support.app import APP, PID, running_app, stacks
+from support.browser import drive
 from support.simpleperf import blocks
 from support.tools import stackmill
 
@@ -60,10 +65,28 @@ def test_recording(make):
     assert len(blocks(stackmill("report-sample", "--remove-gaps", 0).stdout, "sample")) == sum(expected.values())
 
 
+def firefox_depths(path):
+    profile, depths = json.loads(gzip.decompress(Path(path).read_bytes())), []
+    for prefix in profile["shared"]["stackTable"]["prefix"]:
+        depths.append(1 if prefix is None else depths[prefix] + 1)
+    return sorted(depths[stack] for thread in profile["threads"] for stack in thread["samples"]["stack"])
+
+
 def test_recursion_sampled_at_many_depths():
     lines = {"main;" + "again;" * depth + "leaf": 1 for depth in range(10_000, 0, -10)}
     Path("deep.folded").write_text("".join(f"{stack} 1\n" for stack in lines))
     for ending in "html", "svg", "json.gz", "db", "pb.gz":
         stackmill("convert", "deep.folded", "-o", f"deep.{ending}")
     assert stacks("deep.pb.gz") == lines
-    assert b'"again"' in stackmill("top", "deep.pb.gz", "--json").stdout
+    rows = json.loads(stackmill("top", "deep.pb.gz", "--json").stdout)["rows"]
+    assert {row["name"]: (row["self"], row["total"]) for row in rows} == {
+        "leaf": (1000, 1000), "again": (0, 1000), "main": (0, 1000)}
+
+    assert drive(("search", "leaf"), ("read", "#matched"), page="deep.html") == [["100.00% matched"]]
+    titles = [title.text for title in ElementTree.parse("deep.svg").iterfind(".//{*}g/{*}title")]
+    assert sum(title.startswith("again") for title in titles) >= 9_990 and "main" in titles[1]
+
+    assert firefox_depths("deep.json.gz") == sorted(stack.count(";") + 1 for stack in lines)
+    depths = sqlite3.connect("deep.db").execute(
+        "SELECT depth + 1 FROM perf_sample JOIN stack_profile_callsite c ON c.id = callsite_id ORDER BY 1")
+    assert [depth for depth, in depths] == firefox_depths("deep.json.gz")

@@ -1,10 +1,12 @@
 """The examples, and the stream of resolved events, through the shared library."""
 
+import re
 from pathlib import Path
 
 from support import lines
 from support import recording as perf
 from support.app import APP, PID, add_sample, launch, running_app, sampled_app
+from support.linked import link
 from support.recording import IN_KERNEL, IN_USER_DEFERRED, KERNEL_START, Event
 from support.tools import STACKMILL, tool
 
@@ -21,6 +23,13 @@ def stream(recording, names=False, stop_after=0):
 def test_example_walks_a_profile():
     assert run("examples/api/leaves", add_sample(sampled_app())) == ["2 /opt/app+0x10"]
     assert "1 leaf" in run("examples/api/leaves", lines.sample_functions(lines.build()))
+
+
+def test_example_names_addresses():
+    app = link("static inline int leaf(int x) { return x * 7; }\nint outer(int x) { return leaf(x); }", "-O2", "-g",
+               "-shared")
+    printed = tool(Path(STACKMILL).parent / "examples/api/symbolize", "app", hex(app.symbols["outer"]), "1")
+    assert re.sub(r" at .*:", " ", printed).split() == [hex(app.symbols["outer"]), "leaf", "1", "outer", "2", "1"]
 
 
 def test_example_streams_branches_with_their_flags():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support.app import warned
 from support.linked import link
-from support.tools import folded, pprof
+from support.tools import STACKMILL, folded, pprof, tool
 from support.trace import deobfuscation, frame, message, module_symbols, packet, process, started
 
 LIBART, APK = "/apex/lib64/libart.so", "/data/app/~~eA==/com.shop-eQ==/base.apk"
@@ -126,6 +126,21 @@ def test_symdir_names_frames_by_build_id(linker):
     assert names(sampled(native_frame(library, path=LIBART)), "--symdir", "syms") == ["pay"]
     assert names(sampled(frame("A.a", APK), native_frame(library, path=LIBART)), "--symdir", "syms")[1] == (
         "pay [common-frame]")
+
+
+@pytest.mark.parametrize("option, path", [("--symdir", "/data/app/{}/libshop.so"), ("--symfs", "/libshop.so")])
+def test_traces_that_share_a_binary_load_it_once(option, path):
+    library = link("\nint pay(int x) { return x; }", "-g", "-gz", "-shared", output="syms/libshop.so")
+    traces = [f"{number}.pftrace" for number in range(20)]
+    for number, trace in enumerate(traces):
+        Path(trace).write_bytes(sampled(native_frame(library, "recorded" if number % 2 else None, path.format(number))))
+
+    def openings(*inputs):
+        tool("env", "ASAN_OPTIONS=detect_leaks=0", "strace", "-f", "-o", "calls", "-e", "openat",
+             STACKMILL, "convert", *inputs, option, "syms")
+        return Path("calls").read_text().count('/libshop.so"')
+    assert openings(*traces) == openings(traces[0]) > 0
+    assert folded(*traces, option, "syms", "-j", 4) == {"app;pay": 20}
 
 
 def test_a_file_is_never_trusted_for_its_path():

@@ -2,12 +2,15 @@
 
 import gzip
 import random
+import shutil
 import subprocess
 import zlib
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from support.app import STACK, sampled_app, warned
+from support.pprof import Profile
 from support.tools import STACKMILL, folded, pprof, stackmill, tool
 from support.trace import (BOOTTIME, COARSE, MONOTONIC, RAW, SECOND, Sequence, deobfuscation, field, heap_graph,
                            message, packet, snapshot, started, task_started, varint, zlib_block)
@@ -165,7 +168,7 @@ def test_a_trace_without_profiles_names_the_data_sources():
 
 
 def test_text_that_begins_with_a_blank_line_is_no_trace():
-    assert "line 2" in stackmill("convert", b"\n" + b"hhhh" * 100, status=1).stderr
+    assert "it is text" in stackmill("convert", b"\n" + b"hhhh" * 100, status=1).stderr
 
 
 @pytest.mark.parametrize("number", [900, 37])
@@ -189,9 +192,19 @@ def test_no_change_of_bytes_crashes_it():
     trace += heap_graph({1: (1, [2]), 2: (1, [1])}, {1: ("a", 8, {5: 1, 7: 9})}, {1: 1})
     trace += deobfuscation("", "a", "A", ("b", "c", 1, 1, 2))
     rng = random.Random(5)
+    outcomes = Counter()
     for _ in range(150):
         damaged = bytearray(trace)
         for _ in range(2):
             damaged[rng.randrange(len(damaged))] = rng.choice([0, 1, 2, 127, 255, rng.randrange(256)])
         done = subprocess.run([STACKMILL, "convert", "-", "--split", "-o", "out"], input=damaged, capture_output=True)
-        assert done.returncode in (0, 1), done.stderr
+        last_line = done.stderr.splitlines()[-1]
+        if done.returncode:
+            assert done.returncode == 1 and last_line.startswith(b"stackmill: standard input: "), done.stderr
+            assert not Path("out").exists()
+        else:
+            written = [Profile(path.read_bytes()) for path in Path("out").iterdir()]
+            assert last_line.startswith(b"stackmill: wrote %d file" % len(written))
+            shutil.rmtree("out")
+        outcomes[done.returncode] += 1
+    assert outcomes[0] >= 135  # two changed bytes seldom cost a whole trace

@@ -20,7 +20,7 @@ def output_of(*arguments, **options):
     return Path("output").read_bytes()
 
 
-@pytest.mark.parametrize("kind", ["pprof", "folded", "html", "svg", "firefox"])
+@pytest.mark.parametrize("kind", ["pprof", "folded", "html", "svg", "firefox", "sqlite"])
 def test_convert(recording, kind):
     Path("perf.data").write_bytes(recording.as_file())
     assert len({output_of("convert", "--to", kind, "-j", threads) for threads in (1, 2, 7)}) == 1

@@ -64,11 +64,9 @@ static const char *target_of(const struct sm_input *input)
 	if (sm_report_recognizes(source))
 		return "report";
 	sm_error_free(sm_open_input(input, &(struct sm_callbacks){ 0 }, &opened));
-	return opened.content == SM_CONTENT_TRACE    ? "perfetto"
-	       : opened.content == SM_CONTENT_PPROF  ? "pprof"
-	       : opened.content == SM_CONTENT_FOLDED ? "folded"
-	       : sm_perf_proto_recognizes(source)    ? "perf-proto"
-						     : "";
+	return opened.format && opened.format->read && !sm_is_database(opened.source)
+		       ? opened.format->info.name
+		       : NULL;
 }
 
 static void read_output_back(const struct job *job)

@@ -11,3 +11,7 @@ endforeach()
 
 add_executable(print_stream print_stream.c)
 target_link_libraries(print_stream PRIVATE stackmill::stackmill)
+
+add_executable(released_caller ../released/caller.c)
+target_include_directories(released_caller BEFORE PRIVATE ../released/include)
+target_link_libraries(released_caller PRIVATE stackmill::stackmill)

@@ -1,6 +1,7 @@
 #include "input/folded/reader.h"
 
 #include "base/callbacks.h"
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/lines.h"
 #include <inttypes.h>
@@ -57,6 +58,38 @@ static bool parse_amount(const char *text, struct amount *ret)
 	return true;
 }
 
+/* Where the value starts, or NULL if the line does not end with a blank and a value. */
+static const char *find_amount(const char *line, struct amount *ret)
+{
+	const char *number = line + strlen(line);
+	while (number > line && number[-1] != ' ' && number[-1] != '\t')
+		number--;
+	return number > line && parse_amount(number, ret) ? number : NULL;
+}
+
+/* One bad line does not hide the format, so that it can be reported by its number. */
+bool sm_folded_recognizes(const struct sm_source *source)
+{
+	uint8_t copy[SM_SOURCE_HEAD + 1] = { 0 };
+	struct sm_bytes head = { memcpy(copy, source->head, source->head_size), source->head_size,
+				 sizeof(copy) };
+	size_t good = 0, bad = 0, position = 0;
+	bool may_go_on = source->head_size == SM_SOURCE_HEAD || source->cut;
+	if (!sm_source_is_text(source))
+		return false;
+	for (const char *line;
+	     (line = sm_next_line(&head, &position)) && !(may_go_on && position >= head.count);) {
+		if (!*line || *line == '#')
+			continue;
+		bool is_good = find_amount(line, &(struct amount){ 0 });
+		if (is_good && !bad)
+			return true;
+		good += is_good;
+		bad += !is_good;
+	}
+	return good >= bad;
+}
+
 static struct sm_error *bad_line(const struct reader *self, const char *line, const char *problem)
 {
 	size_t length = strlen(line);
@@ -66,7 +99,7 @@ static struct sm_error *bad_line(const struct reader *self, const char *line, co
 		length > QUOTED ? line + length - QUOTED : line, problem,
 		self->profile->samples.count
 			? ""
-			: "; text must be folded stacks, such as `main;work 12`. In place of the output of `perf script` or `perf report`, give the perf.data that `perf record -g PROGRAM` writes");
+			: "; if it is meant as folded stacks, those have lines such as `main;work 12`. No other text is read");
 }
 
 static struct sm_error *locate(struct reader *self, struct sm_text text, uint32_t *ret)
@@ -109,11 +142,9 @@ static bool make_room(struct reader *self, struct amount *amount)
 
 static struct sm_error *read_line(struct reader *self, const char *line)
 {
-	const char *number = line + strlen(line);
-	while (number > line && number[-1] != ' ' && number[-1] != '\t')
-		number--;
 	struct amount amount;
-	if (number == line || !parse_amount(number, &amount))
+	const char *number = find_amount(line, &amount);
+	if (!number)
 		return bad_line(self, line,
 				"does not end with a space and a value such as 12 or 0.5");
 	if (!make_room(self, &amount))

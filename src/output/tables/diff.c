@@ -1,35 +1,7 @@
 #include "output/tables/tables.h"
-#include "profile/comparison.h"
-#include "profile/ranking.h"
+#include "profile/changes.h"
 
-struct differ {
-	struct sm_comparison sides;
-	const struct sm_table_opts *opts;
-};
-
-static double change_of(const struct differ *self, const uint64_t *values)
-{
-	double change = sm_value_after(&self->sides, values[SM_AFTER]) -
-			sm_value_before(&self->sides, values[SM_BEFORE]);
-	/* Scaling leaves a residue where nothing has changed. */
-	return __builtin_fabs(change) > 1e-12 * sm_value_after(&self->sides, values[SM_AFTER])
-		       ? change
-		       : 0;
-}
-
-static int compare_changes(const void *left, const void *right, void *context)
-{
-	const struct differ *self = context;
-	const struct sm_rank *a = left, *b = right;
-	int by_self = SM_COMPARE(__builtin_fabs(change_of(self, b->self)),
-				 __builtin_fabs(change_of(self, a->self)));
-	int by_total = SM_COMPARE(__builtin_fabs(change_of(self, b->total)),
-				  __builtin_fabs(change_of(self, a->total)));
-	int order = (self->opts->sorts_by_total && by_total) || !by_self ? by_total : by_self;
-	return order ? order : strcmp(a->name, b->name);
-}
-
-static void put_head(struct sm_packer *out, const struct differ *self)
+static void put_head(struct sm_packer *out, const struct sm_changes *self)
 {
 	const struct sm_comparison *sides = &self->sides;
 	double before = sm_real_value(&sides->before, sides->before_total),
@@ -60,7 +32,7 @@ static void put_head(struct sm_packer *out, const struct differ *self)
 	}
 }
 
-static void put_row(struct sm_grid *grid, const struct differ *self, const struct sm_rank *rank)
+static void put_row(struct sm_grid *grid, const struct sm_changes *self, const struct sm_rank *rank)
 {
 	const struct sm_comparison *sides = &self->sides;
 	for (int is_total = false; is_total <= true; is_total++) {
@@ -70,9 +42,9 @@ static void put_row(struct sm_grid *grid, const struct differ *self, const struc
 				    sides->after.unit, false);
 			sm_put_cell(grid, sm_value_after(sides, values[SM_AFTER]),
 				    sides->after.unit, false);
-			sm_put_cell(grid, change_of(self, values), sides->after.unit, true);
+			sm_put_cell(grid, sm_change_of(self, values), sides->after.unit, true);
 		}
-		sm_put_share(grid, change_of(self, values),
+		sm_put_share(grid, sm_change_of(self, values),
 			     sm_value_before(sides, sides->before_total), true);
 	}
 	sm_grid_text(grid, rank->name);
@@ -82,16 +54,10 @@ struct sm_error *sm_put_diff(struct sm_packer *out, const struct sm_profile *bef
 			     const struct sm_profile *after, const struct sm_table_opts *opts,
 			     double *growth)
 {
-	SM_GUARD(sm_comparison_free) struct sm_comparison sides = { 0 };
-	SM_GUARD(sm_ranking_free) struct sm_ranking ranking = { opts->by };
+	SM_GUARD(sm_changes_free) struct sm_changes self = { 0 };
 	SM_GUARD(sm_grid_free) struct sm_grid grid = { out, opts->style, .width = opts->width };
-	SM_TRY(sm_compare(before, after, opts->event, opts->weight, opts->normalize, &sides));
-	SM_TRY(sm_ranking_add(&ranking, SM_AFTER, after, &sides.after));
-	SM_TRY(sm_ranking_add(&ranking, SM_BEFORE, before, &sides.before));
-	struct differ self = { sides, opts };
-	if (ranking.ranks.count)
-		qsort_r(ranking.ranks.items, ranking.ranks.count, sizeof(struct sm_rank),
-			compare_changes, &self);
+	SM_TRY(sm_changes_init(before, after, opts, &self));
+	*growth = self.growth;
 
 	put_head(out, &self);
 	if (opts->style == SM_STYLE_TABLE)
@@ -103,20 +69,9 @@ struct sm_error *sm_put_diff(struct sm_packer *out, const struct sm_profile *bef
 							"self_change_percent", "total_before",
 							"total_after", "total_change",
 							"total_change_percent", "name", NULL });
-	double most = change_of(
-		&self,
-		(uint64_t[]){ [SM_AFTER] = sides.after_total, [SM_BEFORE] = sides.before_total });
-	for (size_t i = 0; i < ranking.ranks.count; i++) {
-		const struct sm_rank *rank = &ranking.ranks.items[i];
-		most = SM_MAX(most, change_of(&self, rank->self));
-		if ((!opts->limit || i < opts->limit) &&
-		    (change_of(&self, rank->self) != 0 || change_of(&self, rank->total) != 0))
-			put_row(&grid, &self, rank);
-	}
+	for (size_t i = 0; i < self.row_count; i++)
+		put_row(&grid, &self, &self.ranking.ranks.items[i]);
 	sm_grid_finish(&grid);
 	sm_put(out, opts->style == SM_STYLE_JSON ? "}\n" : "");
-	*growth = most <= 0	       ? 0
-		  : sides.before_total ? 100 * most / sm_value_before(&sides, sides.before_total)
-				       : __builtin_inf();
 	return NULL;
 }

@@ -1,14 +1,5 @@
+#include "profile/top.h"
 #include "output/tables/tables.h"
-#include "profile/ranking.h"
-
-static int compare_ranks(const void *left, const void *right, void *sorts_by_total)
-{
-	const struct sm_rank *a = left, *b = right;
-	int by_self = SM_COMPARE(b->self[SM_AFTER], a->self[SM_AFTER]),
-	    by_total = SM_COMPARE(b->total[SM_AFTER], a->total[SM_AFTER]);
-	int order = (*(const bool *)sorts_by_total && by_total) || !by_self ? by_total : by_self;
-	return order ? order : strcmp(a->name, b->name);
-}
 
 static void put_value(struct sm_grid *grid, const struct sm_value_view *view, uint64_t value,
 		      uint64_t whole)
@@ -40,32 +31,23 @@ static void put_head(struct sm_packer *out, const struct sm_value_view *view, ui
 struct sm_error *sm_put_top(struct sm_packer *out, const struct sm_profile *profile,
 			    const struct sm_table_opts *opts)
 {
-	SM_GUARD(sm_value_view_free) struct sm_value_view view;
-	SM_TRY(sm_value_view_init(profile, opts->event, opts->weight, &view));
-	SM_GUARD(sm_ranking_free) struct sm_ranking ranking = { opts->by };
+	SM_GUARD(sm_top_free) struct sm_top top = { 0 };
 	SM_GUARD(sm_grid_free) struct sm_grid grid = { out, opts->style, .width = opts->width };
-	uint64_t total;
-	SM_TRY(sm_value_view_total(profile, &view, &total));
-	SM_TRY(sm_ranking_add(&ranking, SM_AFTER, profile, &view));
-	if (ranking.ranks.count)
-		qsort_r(ranking.ranks.items, ranking.ranks.count, sizeof(struct sm_rank),
-			compare_ranks, (void *)&opts->sorts_by_total);
+	SM_TRY(sm_top_init(profile, opts, &top));
 
 	bool is_table = opts->style == SM_STYLE_TABLE, shows_binary = false;
-	sm_for_each(rank, &ranking.ranks)
+	sm_for_each(rank, &top.ranking.ranks)
 		shows_binary |=
 			opts->by < SM_BY_BINARY && (!is_table || !rank->binary || *rank->binary);
-	put_head(out, &view, total, opts);
+	put_head(out, &top.view, top.total, opts);
 	sm_grid_header(&grid, (const char *[]){ "self", is_table ? "self%" : "self_percent",
 						"total", is_table ? "total%" : "total_percent",
 						is_table ? sm_grouping_name(opts->by) : "name",
 						shows_binary ? "binary" : NULL, NULL });
-	for (size_t i = 0; i < ranking.ranks.count && (!opts->limit || i < opts->limit); i++) {
-		const struct sm_rank *rank = &ranking.ranks.items[i];
-		if (!rank->total[SM_AFTER])
-			break;
-		put_value(&grid, &view, rank->self[SM_AFTER], total);
-		put_value(&grid, &view, rank->total[SM_AFTER], total);
+	for (size_t i = 0; i < top.row_count; i++) {
+		const struct sm_rank *rank = &top.ranking.ranks.items[i];
+		put_value(&grid, &top.view, rank->self[SM_AFTER], top.total);
+		put_value(&grid, &top.view, rank->total[SM_AFTER], top.total);
 		sm_grid_text(&grid, rank->name);
 		if (shows_binary)
 			sm_grid_text(&grid, !rank->binary ? "(several)"

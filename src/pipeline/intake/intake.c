@@ -1,10 +1,7 @@
 #include "pipeline/intake/intake.h"
 
 #include "base/log.h"
-#include "input/folded/reader.h"
-#include "input/pprof/reader.h"
-#include "pipeline/intake/profile_import.h"
-#include "pipeline/perfetto/import.h"
+#include "pipeline/perfetto/choice.h"
 
 static bool needs_time_order(const struct sm_draft *draft, const struct sm_recording *recording)
 {
@@ -36,32 +33,10 @@ static struct sm_error *take_in_records(struct sm_draft *draft, struct sm_record
 			      reading.shared.machine.incomplete_processes);
 }
 
-static struct sm_error *take_in_trace(struct sm_draft *draft, struct sm_source *source)
-{
-	struct sm_trace_import import = { .opts = &draft->opts,
-					  .profile = draft->profile,
-					  .builder = &draft->builder,
-					  .symbolizer = draft->setup->symbolizer };
-	draft->had_samples = true;
-	return sm_import_trace(&import, source);
-}
-
 struct sm_error *sm_take_in(struct sm_draft *draft, struct sm_opened *input, enum sm_driver driver)
 {
-	switch (input->content) {
-	case SM_CONTENT_RECORDS:
-		return take_in_records(draft, input->reader, driver);
-	case SM_CONTENT_TRACE:
-		return take_in_trace(draft, input->source);
-	case SM_CONTENT_PPROF:
-		return sm_import_profile(draft, input->source, sm_read_pprof);
-	case SM_CONTENT_FOLDED:
-		return sm_import_profile(draft, input->source, sm_read_folded);
-	default:
-		return sm_error_mismatch(
-			input->source->name,
-			"it is a database, which only `stackmill query` reads; give what it was made from");
-	}
+	return input->reader ? take_in_records(draft, input->reader, driver)
+			     : input->format->read(draft, input->source);
 }
 
 /* Other threads may be adding to the profile when a warning comes, so those wait in a log. */

@@ -2,15 +2,8 @@
 
 #include "base/options.h"
 #include "input/perf/reader.h"
-#include "input/perf_proto/reader.h"
-#include "input/perfetto/reader.h"
-#include "input/pprof/reader.h"
-#include "input/report/reader.h"
-#include "input/report/records.h"
-#include <ctype.h>
-#include <sys/stat.h>
 
-#define DATABASE_MAGIC "SQLite format 3"
+#include <sys/stat.h>
 
 struct sm_error *sm_open_source(const struct sm_input *given, struct sm_source **ret)
 {
@@ -31,36 +24,6 @@ struct sm_error *sm_open_source(const struct sm_input *given, struct sm_source *
 	}
 }
 
-static bool starts_with(const struct sm_source *source, const char *magic)
-{
-	return source->head_size >= strlen(magic) &&
-	       memcmp(source->head, magic, strlen(magic)) == 0;
-}
-
-static bool looks_like_text(const struct sm_source *source)
-{
-	for (size_t i = 0; i < source->head_size; i++)
-		if (source->head[i] < ' ' && !isspace(source->head[i]) && source->head[i] != '\x1b')
-			return false;
-	return true;
-}
-
-/* What is wrong with a file that is easy to mistake for an input; else NULL. */
-static const char *explain_mistake(const struct sm_source *source)
-{
-	if (!source->head_size)
-		return "it is empty; make a recording with `perf record -g PROGRAM`";
-	if (starts_with(source, "PERFFILE"))
-		return "it is a recording of perf 3.1 or older, which is not supported";
-	if (source->head_size < 8 && memcmp(source->head, "PERFILE2", source->head_size) == 0)
-		return "the file ends inside its header";
-	if (starts_with(source, "\177ELF"))
-		return "it is a program, not a recording; make one with `perf record -g PROGRAM`";
-	if (starts_with(source, "\xff\xfe") || starts_with(source, "\xfe\xff"))
-		return "it is UTF-16 text; save folded stacks as UTF-8, as `iconv -f UTF-16 -t UTF-8` does";
-	return NULL;
-}
-
 /* Gives NULL unless the input is a folder. */
 static struct sm_error *folder_of(const struct sm_input *given, const char **ret)
 {
@@ -73,31 +36,13 @@ static struct sm_error *folder_of(const struct sm_input *given, const char **ret
 	return NULL;
 }
 
-/* Formats with a magic number come first, and then the others from the strictest on. */
 static struct sm_error *open_content(const struct sm_callbacks *callbacks, struct sm_opened *opened)
 {
-	const struct sm_source *source = opened->source;
-	if (sm_perf_recognizes(source))
-		return sm_perf_open(sm_take(opened->source), callbacks, &opened->reader);
-	if (sm_report_recognizes(source))
-		return sm_report_open(sm_take(opened->source), callbacks, &opened->reader);
-	if (explain_mistake(source))
-		return sm_error_bad_data(source->name, 0, "%s", explain_mistake(source));
-	if (starts_with(source, DATABASE_MAGIC))
-		opened->content = SM_CONTENT_DATABASE;
-	else if (looks_like_text(source))
-		opened->content = SM_CONTENT_FOLDED;
-	else if (sm_pprof_recognizes(source))
-		opened->content = SM_CONTENT_PPROF;
-	else if (sm_perf_proto_recognizes(source))
-		return sm_perf_proto_open(sm_take(opened->source), callbacks, &opened->reader);
-	else if (sm_trace_recognizes(source))
-		opened->content = SM_CONTENT_TRACE;
-	else
-		return sm_error_bad_data(
-			source->name, 0,
-			"it is not a perf recording, a trace or a profile; make one with `perf record -g PROGRAM`");
-	return NULL;
+	SM_TRY(sm_find_input_format(opened->source, &opened->format));
+	return opened->format->open_records
+		       ? opened->format->open_records(sm_take(opened->source), callbacks,
+						      &opened->reader)
+		       : NULL;
 }
 
 struct sm_error *sm_open_input(const struct sm_input *input, const struct sm_callbacks *callbacks,
@@ -129,7 +74,7 @@ struct sm_error *sm_open_if_database(const struct sm_input *given, struct sm_sou
 	if (!is_file && input.kind != SM_INPUT_MEMORY)
 		return NULL;
 	SM_TRY(sm_open_source(given, ret));
-	if (!starts_with(*ret, DATABASE_MAGIC))
+	if (!sm_is_database(*ret))
 		sm_source_close(sm_take(*ret));
 	return NULL;
 }
@@ -143,7 +88,7 @@ static struct sm_error *take_reader(struct sm_opened *opened, struct sm_record_r
 	return sm_error_mismatch(
 		opened->source->name,
 		"it is %s, which has no perf records; `stackmill convert` reads it",
-		opened->content == SM_CONTENT_TRACE ? "a Perfetto trace" : "a finished profile");
+		opened->format->kind);
 }
 
 struct sm_error *sm_open_recording(const struct sm_input *input,

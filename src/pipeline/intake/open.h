@@ -1,21 +1,13 @@
 /* Telling what an input is, and opening it with the reader of that format. */
 #pragma once
 
-#include "record/reader.h"
+#include "pipeline/intake/inputs.h"
 #include <stackmill/convert.h>
 
-enum sm_content {
-	SM_CONTENT_RECORDS,
-	SM_CONTENT_TRACE,
-	SM_CONTENT_PPROF,
-	SM_CONTENT_FOLDED,
-	SM_CONTENT_DATABASE, /* which only a query reads */
-};
-
 struct sm_opened {
-	enum sm_content content;
 	struct sm_record_reader *reader; /* for records */
-	struct sm_source *source;	 /* for anything else */
+	struct sm_source *source;	 /* for anything else, as is `format` */
+	const struct sm_input_format *format;
 };
 
 /* `input` is the caller's struct, of any version, in all of these. */

@@ -10,7 +10,6 @@ struct sm_trace_import {
 	const struct sm_convert_opts *opts;
 	struct sm_profile *profile;
 	struct sm_builder *builder;
-	struct sm_symbolizer *symbolizer;
 
 	struct sm_trace trace;
 	struct sm_trace_namer namer;

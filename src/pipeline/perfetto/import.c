@@ -99,16 +99,19 @@ static struct sm_error *explain_lack(const struct sm_trace_import *import, struc
 				 ", so traceconv leaves them out; `stackmill convert` reads them");
 }
 
-static void free_import(struct sm_trace_import **import)
+static void free_import(struct sm_trace_import *import)
 {
-	sm_trace_namer_free(&(*import)->namer);
-	sm_trace_free(&(*import)->trace);
+	sm_trace_namer_free(&import->namer);
+	sm_trace_free(&import->trace);
 }
 
-struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_source *source)
+struct sm_error *sm_import_trace(struct sm_draft *draft, struct sm_source *source)
 {
-	SM_GUARD(free_import) struct sm_trace_import *self = import;
-	const struct sm_convert_opts *opts = self->opts;
+	const struct sm_convert_opts *opts = &draft->opts;
+	SM_GUARD(free_import)
+	struct sm_trace_import import = { opts, draft->profile, &draft->builder };
+	struct sm_trace_import *self = &import;
+	draft->had_samples = true;
 	SM_TRY(sm_trace_read(source, opts->callbacks, &self->trace));
 	SM_TRY(sm_trace_warn(&self->trace.health, source->name, opts->pids, opts->callbacks));
 
@@ -127,7 +130,7 @@ struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_sourc
 			sm_trace_lost_samples(&self->trace.health);
 
 	size_t first_part = self->profile->parts.count;
-	SM_TRY(sm_trace_namer_init(&self->trace, self->profile, self->symbolizer, opts,
+	SM_TRY(sm_trace_namer_init(&self->trace, self->profile, draft->setup->symbolizer, opts,
 				   &self->namer));
 	self->builder->origin = self->namer.origin;
 	SM_TRY(sm_import_cpu_samples(self));

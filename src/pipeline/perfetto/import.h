@@ -1,6 +1,7 @@
 /* Adding a Perfetto trace to a profile. */
 #pragma once
 
-#include "pipeline/perfetto/choice.h"
+#include "base/source.h"
+#include "pipeline/draft/draft.h"
 
-struct sm_error *sm_import_trace(struct sm_trace_import *import, struct sm_source *source);
+struct sm_error *sm_import_trace(struct sm_draft *draft, struct sm_source *source);

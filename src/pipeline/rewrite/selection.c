@@ -12,7 +12,7 @@ struct sm_error *sm_choose_by_names(const struct sm_setup *setup,
 				    const struct sm_rereadable *recording, struct sm_choice *ret)
 {
 	SM_GUARD(sm_draft_free) struct sm_draft draft = { 0 };
-	SM_GUARD(sm_opened_close) struct sm_opened opened = { SM_CONTENT_RECORDS };
+	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
 	SM_GUARD(sm_profile_free_at) struct sm_profile *profile = NULL;
 	if (!(ret->applies = setup->opts.focus || setup->opts.ignore))
 		return NULL;

@@ -1,0 +1,32 @@
+/* The formats that are read and written. The library makes these structs; they last for ever. */
+#ifndef STACKMILL_FORMATS_H
+#define STACKMILL_FORMATS_H
+
+#include <stackmill/convert.h>
+
+struct sm_input_format_info {
+	const char *name, *description;
+};
+
+/** NULL past the last. */
+SM_API const struct sm_input_format_info *sm_input_format_info(size_t index);
+
+struct sm_format_info {
+	const char *name, *description;
+	const char *const *endings;	 /**< of its files, the usual one first; ends with NULL */
+	const char *uncompressed_ending; /**< the one that asks for no gzip layer, or NULL */
+	const char *default_path;	 /**< NULL if standard output suits it best */
+	bool is_text;			 /**< under its gzip layer, if it has one */
+	bool shows_threads;
+	bool needs_timeline;
+	bool takes_baseline;
+};
+
+/** NULL for a format that this version does not know. They are numbered from 0, without gaps. */
+SM_API const struct sm_format_info *sm_format_info(enum sm_format format);
+
+/** Sets `merge_threads` and `timeline`, so that a conversion keeps just what the format can hold.
+ */
+SM_API struct sm_error *sm_prepare_for_format(enum sm_format format, struct sm_convert_opts *opts);
+
+#endif

@@ -1,0 +1,121 @@
+#include "pipeline/intake/inputs.h"
+
+#include "base/lines.h"
+#include "input/folded/reader.h"
+#include "input/perf/reader.h"
+#include "input/perf_proto/reader.h"
+#include "input/perfetto/reader.h"
+#include "input/pprof/reader.h"
+#include "input/report/reader.h"
+#include "input/report/records.h"
+#include "pipeline/intake/profile_import.h"
+#include "pipeline/perfetto/import.h"
+
+#define HOW_TO_RECORD "`perf record -g PROGRAM`"
+
+static bool starts_with(const struct sm_source *source, const char *magic)
+{
+	return source->head_size >= strlen(magic) &&
+	       memcmp(source->head, magic, strlen(magic)) == 0;
+}
+
+static bool is_empty(const struct sm_source *source)
+{
+	return !source->head_size;
+}
+
+static bool is_ancient_perf(const struct sm_source *source)
+{
+	return starts_with(source, "PERFFILE");
+}
+
+static bool is_stump_of_perf(const struct sm_source *source)
+{
+	return source->head_size < 8 && memcmp(source->head, "PERFILE2", source->head_size) == 0;
+}
+
+static bool is_program(const struct sm_source *source)
+{
+	return starts_with(source, "\177ELF");
+}
+
+static bool is_utf16(const struct sm_source *source)
+{
+	return starts_with(source, "\xff\xfe") || starts_with(source, "\xfe\xff");
+}
+
+bool sm_is_database(const struct sm_source *source)
+{
+	return starts_with(source, "SQLite format 3");
+}
+
+static struct sm_error *read_database(struct sm_draft *draft, struct sm_source *source)
+{
+	(void)draft;
+	return sm_error_mismatch(
+		source->name,
+		"it is a database, which only `stackmill query` reads; give what it was made from");
+}
+
+static struct sm_error *read_folded(struct sm_draft *draft, struct sm_source *source)
+{
+	return sm_import_profile(draft, source, sm_read_folded);
+}
+
+static struct sm_error *read_pprof(struct sm_draft *draft, struct sm_source *source)
+{
+	return sm_import_profile(draft, source, sm_read_pprof);
+}
+
+/* The first that fits is taken: those with a magic number, then text, then from the strictest on.
+ */
+/* clang-format off */
+static const struct sm_input_format formats[] = {
+	{ sm_perf_recognizes, sm_perf_open,
+	  .info = { "perf", "a recording by Linux perf or by Android's simpleperf" } },
+	{ sm_report_recognizes, sm_report_open,
+	  .info = { "simpleperf-report", "what `report-sample --protobuf` writes" } },
+	{ is_empty, .refusal = "it is empty; make a recording with " HOW_TO_RECORD },
+	{ is_ancient_perf,
+	  .refusal = "it is a recording of perf 3.1 or older, which is not supported" },
+	{ is_stump_of_perf, .refusal = "the file ends inside its header" },
+	{ is_program, .refusal = "it is a program, not a recording; make one with " HOW_TO_RECORD },
+	{ is_utf16, .refusal = "it is UTF-16 text; save folded stacks as UTF-8, as "
+			       "`iconv -f UTF-16 -t UTF-8` does" },
+	{ sm_is_database, .read = read_database, .kind = "a finished profile",
+	  .info = { "sqlite", "a database that stackmill wrote; only for `query`" } },
+	{ sm_folded_recognizes, .read = read_folded, .kind = "a finished profile",
+	  .info = { "folded", "a line of text for each stack, such as `main;work 12`" } },
+	{ sm_source_is_text,
+	  .refusal = "it is text, but of no kind that stackmill reads. In place of the output of "
+		     "`perf script` or `perf report`, give the perf.data that " HOW_TO_RECORD
+		     " writes; folded stacks have lines such as `main;work 12`" },
+	{ sm_pprof_recognizes, .read = read_pprof, .kind = "a finished profile",
+	  .info = { "pprof", "a profile in pprof's format" } },
+	{ sm_perf_proto_recognizes, sm_perf_proto_open,
+	  .info = { "perf-proto", "quipper's PerfDataProto" } },
+	{ sm_trace_recognizes, .read = sm_import_trace, .kind = "a Perfetto trace",
+	  .info = { "perfetto", "a trace with CPU samples or heap dumps" } },
+};
+/* clang-format on */
+
+struct sm_error *sm_find_input_format(const struct sm_source *source,
+				      const struct sm_input_format **ret)
+{
+	for (*ret = formats; *ret < formats + SM_COUNT_OF(formats); ++*ret)
+		if ((*ret)->recognizes(source))
+			return (*ret)->refusal
+				       ? sm_error_bad_data(source->name, 0, "%s", (*ret)->refusal)
+				       : NULL;
+	return sm_error_bad_data(
+		source->name, 0,
+		"it is not a perf recording, a trace or a profile; make one with " HOW_TO_RECORD);
+}
+
+const struct sm_input_format_info *sm_input_format_info(size_t index)
+{
+	for (size_t i = 0; i < SM_COUNT_OF(formats); i++)
+		if (formats[i].info.name && !index--)
+			return &formats[i].info;
+	return NULL;
+}

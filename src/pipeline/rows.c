@@ -1,0 +1,59 @@
+/* The rows of top and diff, as data. */
+#include "output/tables/options.h"
+#include "profile/changes.h"
+#include "profile/top.h"
+
+static struct sm_top_row row_of(const struct sm_rank *rank, enum sm_side side,
+				const struct sm_value_view *view, uint64_t whole, double scale)
+{
+	return (struct sm_top_row){
+		.name = rank->name,
+		.binary = rank->binary,
+		.event = view->name,
+		.unit = view->unit,
+		.self = sm_real_value(view, rank->self[side]) * scale,
+		.total = sm_real_value(view, rank->total[side]) * scale,
+		.whole = sm_real_value(view, whole) * scale,
+	};
+}
+
+struct sm_error *sm_profile_top(const struct sm_profile *profile, const struct sm_table_opts *given,
+				bool (*visit)(void *context, const struct sm_top_row *row),
+				void *context)
+{
+	SM_GUARD(sm_top_free) struct sm_top top = { 0 };
+	struct sm_table_opts opts;
+
+	SM_TRY(sm_table_opts_init(given, &opts));
+	SM_TRY(sm_top_init(profile, &opts, &top));
+	for (size_t i = 0; i < top.row_count; i++) {
+		struct sm_top_row row =
+			row_of(&top.ranking.ranks.items[i], SM_AFTER, &top.view, top.total, 1);
+		if (!visit(context, &row))
+			return sm_error_cancelled();
+	}
+	return NULL;
+}
+
+struct sm_error *sm_profile_diff(const struct sm_profile *before, const struct sm_profile *after,
+				 const struct sm_table_opts *given,
+				 bool (*visit)(void *context, const struct sm_diff_row *row),
+				 void *context)
+{
+	SM_GUARD(sm_changes_free) struct sm_changes changes = { 0 };
+	const struct sm_comparison *sides = &changes.sides;
+	struct sm_table_opts opts;
+
+	SM_TRY(sm_table_opts_init(given, &opts));
+	SM_TRY(sm_changes_init(before, after, &opts, &changes));
+	for (size_t i = 0; i < changes.row_count; i++) {
+		const struct sm_rank *rank = &changes.ranking.ranks.items[i];
+		struct sm_top_row earlier =
+			row_of(rank, SM_BEFORE, &sides->before, sides->before_total, sides->scale);
+		struct sm_top_row later =
+			row_of(rank, SM_AFTER, &sides->after, sides->after_total, 1);
+		if (!visit(context, &(struct sm_diff_row){ &earlier, &later }))
+			return sm_error_cancelled();
+	}
+	return NULL;
+}

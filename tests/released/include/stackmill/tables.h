@@ -1,0 +1,64 @@
+/* Answers about a profile, as text. Each call writes to a descriptor, and `opts` may be NULL. */
+#ifndef STACKMILL_TABLES_H
+#define STACKMILL_TABLES_H
+
+#include <stackmill/convert.h>
+
+enum sm_style {
+	SM_STYLE_TABLE, /**< for people; its layout may change */
+	SM_STYLE_JSON,
+	SM_STYLE_CSV,
+};
+
+enum sm_grouping {
+	SM_BY_FUNCTION,
+	SM_BY_FILE,
+	SM_BY_LINE,
+	SM_BY_BINARY,
+	SM_BY_THREAD,
+};
+
+struct sm_table_opts {
+	size_t size;
+	enum sm_style style;
+	uint32_t width; /**< in characters, that a table is shortened to fit; 0 is any */
+
+	/* For top and diff. */
+	uint32_t limit; /**< on rows; 0 is all */
+	enum sm_grouping by;
+	bool sorts_by_total; /**< and not by self */
+	bool normalize;	     /**< scale the earlier profile to the later one's total */
+	enum sm_weight weight;
+	const char *event; /**< as in sm_write_opts */
+};
+
+/** The self and total value of each function, or other group. Recursion counts once. */
+SM_API struct sm_error *sm_print_top(const struct sm_profile *profile, int fd,
+				     const struct sm_table_opts *opts);
+
+/**
+ * The largest changes, with groups matched by name. `growth` may be NULL. It gets the most that the
+ * whole, or the self value of any group, has grown, in percent of the earlier total.
+ */
+SM_API struct sm_error *sm_print_diff(const struct sm_profile *before,
+				      const struct sm_profile *after, int fd,
+				      const struct sm_table_opts *opts, double *growth);
+
+/** Events, binaries, a diagnosis and, if it was converted with `split`, processes. Not as CSV. */
+SM_API struct sm_error *sm_print_info(const struct sm_profile *profile, int fd,
+				      const struct sm_table_opts *opts);
+
+/** Every record of a recording, in the order of the file. `callbacks` may be NULL. */
+SM_API struct sm_error *sm_print_records(const struct sm_input *recording, int fd,
+					 const struct sm_callbacks *callbacks,
+					 const struct sm_table_opts *opts);
+
+/**
+ * Runs SQL on the inputs, or on one database that sm_profile_write() made. It can change no file.
+ * `reading` may be NULL. `skipped` may be NULL too; it gets SM_STAT_SKIPPED_INPUTS.
+ */
+SM_API struct sm_error *sm_query(const struct sm_input *inputs, size_t count,
+				 const struct sm_convert_opts *reading, const char *sql, int fd,
+				 const struct sm_table_opts *opts, uint64_t *skipped);
+
+#endif
