@@ -64,9 +64,7 @@ static const char *target_of(const struct sm_input *input)
 	if (sm_report_recognizes(source))
 		return "report";
 	sm_error_free(sm_open_input(input, &(struct sm_callbacks){ 0 }, &opened));
-	return opened.format && opened.format->read && !sm_is_database(opened.source)
-		       ? opened.format->info.name
-		       : NULL;
+	return opened.format && !sm_is_database(source) ? opened.format->info.name : "";
 }
 
 static void read_output_back(const struct job *job)
