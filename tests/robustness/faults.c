@@ -61,8 +61,13 @@ static bool is_unchecked(void *caller, size_t size)
 __attribute__((no_sanitize("address"))) static bool fails(enum fault kind, void *caller,
 							  size_t size)
 {
-	if (countdown[kind] <= 0 || is_exempt || is_unchecked(caller, size) || --countdown[kind])
+	if (countdown[kind] <= 0 || is_exempt || --countdown[kind])
 		return false;
+	/* Asked last, since dladdr() is slow. The fault then goes to the next call. */
+	if (is_unchecked(caller, size)) {
+		countdown[kind] = 1;
+		return false;
+	}
 	victim = caller;
 	caller_count = backtrace(callers, sizeof(callers) / sizeof(*callers));
 	errno = kind == FAULT_WRITE ? ENOSPC : ENOMEM;
