@@ -30,8 +30,9 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libelf libdw liblzma libzstd libisal libprotobuf-c libxxhash libzip libpcre2-8 libmd sqlite3)
-# Only its header: the library is loaded when a server is set.
+# Only their headers: one is loaded when a server is set, and the other for instructions.
 pkg_check_modules(DEBUGINFOD REQUIRED libdebuginfod)
+pkg_check_modules(CAPSTONE REQUIRED capstone)
 find_library(IBERTY iberty REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 

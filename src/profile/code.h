@@ -98,6 +98,15 @@ struct sm_location {
 	uint32_t first_line, line_count; /* innermost first; at least one once it is named */
 };
 
+/* A branch that branch stacks show as taken. Its ends are positions, as a location's is. */
+struct sm_edge {
+	struct sm_edge_key {
+		uint64_t from, to;
+		uint32_t from_mapping, to_mapping; /* 0 for none, and then the position is 0 */
+	} key;
+	uint64_t taken, mispredicted;
+};
+
 struct sm_function {
 	struct sm_function_key {
 		sm_string name;

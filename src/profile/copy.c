@@ -298,8 +298,24 @@ static struct sm_error *copy_origins(struct sm_copier *copier)
 		struct sm_origin *origin = &copier->to->origins.items[i];
 		SM_TRY(sm_copy_string(copier, &origin->release));
 		SM_TRY(sm_copy_string(copier, &origin->kallsyms));
-		/* Its modules are found by where the kernel really was. */
-		SM_TRY(place_mapping(copier, origin->kernel, 0, &origin->kernel));
+		/* Its modules are named by where the kernel really was. */
+		if (copier->identity == SM_FILES_BY_NAME)
+			origin->kernel = 0;
+		else
+			SM_TRY(place_mapping(copier, origin->kernel, 0, &origin->kernel));
+	}
+	return NULL;
+}
+
+static struct sm_error *copy_edges(struct sm_copier *copier)
+{
+	sm_for_each(old, &copier->from->edges) {
+		struct sm_edge edge = *old;
+		edge.key.from += kernel_shift(copier, edge.key.from_mapping);
+		edge.key.to += kernel_shift(copier, edge.key.to_mapping);
+		SM_TRY(sm_copy_mapping(copier, &edge.key.from_mapping));
+		SM_TRY(sm_copy_mapping(copier, &edge.key.to_mapping));
+		SM_TRY(sm_profile_add_edge(copier->to, edge));
 	}
 	return NULL;
 }
@@ -331,6 +347,7 @@ struct sm_error *sm_copy_description(struct sm_copier *copier, bool with_parts)
 	to->has_negative_values |= from->has_negative_values;
 	SM_TRY(copy_columns(copier));
 	SM_TRY(copy_notes(copier));
+	SM_TRY(copy_origins(copier));
 	if (!with_parts)
 		return NULL;
 
@@ -339,8 +356,7 @@ struct sm_error *sm_copy_description(struct sm_copier *copier, bool with_parts)
 	to->chains.samples += from->chains.samples;
 	to->chains.with_callers += from->chains.with_callers;
 	to->chains.with_stack_copy += from->chains.with_stack_copy;
-	if (copier->identity != SM_FILES_BY_NAME)
-		SM_TRY(copy_origins(copier));
+	SM_TRY(copy_edges(copier));
 	copier->first_part = (uint32_t)to->parts.count;
 	sm_for_each(old, &from->parts) {
 		struct sm_part part = *old;

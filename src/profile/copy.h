@@ -7,7 +7,7 @@
 enum sm_file_identity {
 	SM_FILES_AS_THEY_ARE,
 	SM_FILES_BY_BUILD_ID, /* wherever they were recorded; the others stay apart */
-	SM_FILES_BY_NAME,     /* for locations that have their lines, and so need no origin */
+	SM_FILES_BY_NAME,     /* for locations that have their lines */
 };
 
 struct sm_copied_id {

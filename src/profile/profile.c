@@ -69,6 +69,7 @@ void sm_profile_free(struct sm_profile *profile)
 	sm_table_free(&profile->functions);
 	sm_vec_free(&profile->lines);
 	sm_stacks_free(&profile->stacks);
+	sm_table_free(&profile->edges);
 	sm_strings_free(&profile->label_sets);
 	sm_table_free(&profile->contexts);
 	sm_vec_free(&profile->samples);
@@ -155,6 +156,15 @@ struct sm_error *sm_profile_add_line(struct sm_profile *profile, uint32_t locati
 	struct sm_location *owner = &profile->locations.items[location];
 	if (!owner->line_count++)
 		owner->first_line = (uint32_t)profile->lines.count - 1;
+	return NULL;
+}
+
+struct sm_error *sm_profile_add_edge(struct sm_profile *profile, struct sm_edge edge)
+{
+	struct sm_edge *sum = sm_table_put(&profile->edges, &edge.key);
+	SM_TRY_ALLOC(sum);
+	sum->taken += edge.taken;
+	sum->mispredicted += edge.mispredicted;
 	return NULL;
 }
 

@@ -124,6 +124,7 @@ struct sm_profile {
 	SM_VEC(struct sm_line) lines;
 	struct sm_strings variants; /* each holds an array of struct sm_named_line */
 	struct sm_stacks stacks;
+	SM_TABLE(struct sm_edge) edges; /* only if they were asked for; a part has none */
 
 	struct sm_strings label_sets; /* each holds an array of struct sm_label */
 	SM_TABLE(struct sm_context) contexts;
@@ -175,6 +176,13 @@ static inline const char *sm_string_of(const struct sm_profile *profile, sm_stri
 static inline const struct sm_file *sm_file_of(const struct sm_profile *profile, uint32_t mapping)
 {
 	return &profile->files.items[profile->mappings.items[mapping].key.file];
+}
+
+/* A file's path, as tables show it. */
+static inline const char *sm_binary_name(const struct sm_profile *profile, uint32_t file)
+{
+	const struct sm_file_key *key = &profile->files.items[file].key;
+	return key->kind == SM_FILE_KERNEL ? "[kernel.kallsyms]" : sm_string_of(profile, key->path);
 }
 
 /* The function of one of a location's lines. */
@@ -255,6 +263,9 @@ struct sm_error *sm_profile_add_column(struct sm_profile *profile, const char *n
 				       const char *unit, uint32_t *ret);
 struct sm_error *sm_profile_add_view(struct sm_profile *profile, const char *name, uint32_t group,
 				     uint32_t count_column, uint32_t weight_column, uint32_t *ret);
+
+/* Adds its counts to those of the edge with the same ends. */
+struct sm_error *sm_profile_add_edge(struct sm_profile *profile, struct sm_edge edge);
 
 struct sm_error *sm_profile_add_comment(struct sm_profile *profile, sm_string comment);
 struct sm_error *sm_profile_add_warning(struct sm_profile *profile, const char *warning);

@@ -1,0 +1,24 @@
+/* Finding the text of a source file, and telling whether it is the one that was compiled. */
+#pragma once
+
+#include "listing/checksums.h"
+#include "listing/model.h"
+#include "symbols/find/search.h"
+#include <stackmill/annotate.h>
+
+enum { SM_LARGEST_SOURCE = 64 << 20 };
+
+/* What is known of the binary that the sources were compiled into. */
+struct sm_provenance {
+	const char *build_id; /* or empty */
+	int64_t built_by;     /* seconds since 1970, or 0 */
+	struct sm_checksums checksums;
+};
+
+/* Refuses a map that is not FROM=TO, and a folder that is none. */
+struct sm_error *sm_source_opts_check(const struct sm_source_opts *opts);
+
+/* Fills in a file that has only its path. */
+struct sm_error *sm_source_find(struct sm_source_file *file, const struct sm_provenance *provenance,
+				const struct sm_source_opts *opts, const struct sm_search *search);
+void sm_source_file_free(struct sm_source_file *file);
