@@ -26,6 +26,11 @@ enum sm_stat {
 	SM_STAT_TRUNCATED_DEPTH_LIMIT,	  /**< the kernel's limit on call chains */
 
 	SM_STAT_SKIPPED_INPUTS, /**< with `keep_going` */
+
+	/* Inputs that were used although a part of them is missing. A pprof file keeps all three. */
+	SM_STAT_CUT_INPUTS,	/**< that end too early, or whose recorder was killed */
+	SM_STAT_DAMAGED_INPUTS, /**< with bytes that are not what the recorder wrote */
+	SM_STAT_SKIPPED_BYTES,	/**< passed over for that damage */
 };
 
 /** Returns 0 for a `stat` that this version does not know. */

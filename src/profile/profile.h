@@ -111,7 +111,7 @@ struct sm_other_sample {
 	uint32_t id_plus_one;
 };
 
-enum { SM_STAT_COUNT = SM_STAT_SKIPPED_INPUTS + 1 };
+enum { SM_STAT_COUNT = SM_STAT_SKIPPED_BYTES + 1 };
 
 struct sm_profile {
 	struct sm_strings strings;

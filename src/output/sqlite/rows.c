@@ -272,6 +272,9 @@ static struct sm_error *fill_descriptions(struct filler *self)
 		"truncated_unsupported",
 		"truncated_depth_limit",
 		"skipped_inputs",
+		"cut_inputs",
+		"damaged_inputs",
+		"skipped_bytes",
 	};
 	const struct sm_profile *profile = self->profile;
 	begin(self,
@@ -279,7 +282,7 @@ static struct sm_error *fill_descriptions(struct filler *self)
 	for (size_t id = 0; id < SM_STAT_COUNT; id++) {
 		add_number(self, id);
 		add_text(self, stats[id]);
-		add_text(self, id == SM_STAT_LOST_SAMPLES || id == SM_STAT_SKIPPED_INPUTS
+		add_text(self, id == SM_STAT_LOST_SAMPLES || id >= SM_STAT_SKIPPED_INPUTS
 				       ? "data_loss"
 				       : "info");
 		add_number(self, profile->stats[id]);
