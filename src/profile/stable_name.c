@@ -164,9 +164,11 @@ static void drop_lambda_places(char *name)
 
 char *sm_stable_name(const char *name)
 {
-	if (sm_is_stand_in(name))
-		return sm_format("[%.*s]", (int)(strrchr(name, '+') - name), name);
-	char *stable = strdup(name), *place;
+	/* Of code without a name only the binary stays, in the form that stackcollapse gives it. */
+	char *stable = sm_is_stand_in(name)
+			       ? sm_format("[%.*s]", (int)(strrchr(name, '+') - name), name)
+			       : strdup(name);
+	char *place;
 	if (!stable)
 		return NULL;
 	for (size_t i = 0; i < SM_COUNT_OF(tags); i++)
