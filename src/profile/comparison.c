@@ -41,14 +41,14 @@ static struct sm_error *total_of(const struct sm_profile *profile, const char *e
 	return NULL;
 }
 
-static double ratio(double a, double b)
+static bool is_near(double a, double b)
 {
-	return a > 0 && b > 0 ? fmax(a / b, b / a) : 1;
+	return fmax(a, b) < PLAUSIBLE_RATIO * fmin(a, b);
 }
 
 /*
- * Folded stacks hold either counts or weights. Those lie thousands of times apart, so the totals
- * tell which; where they do not, the caller must.
+ * Folded stacks hold either counts or weights. Those mostly lie thousands of times apart, so the
+ * totals tell which; where they do not, the caller must.
  */
 static struct sm_error *settle_weight(const struct sm_profile *bare, const struct sm_profile *named,
 				      const char *event, bool normalize, enum sm_weight *weight)
@@ -57,25 +57,26 @@ static struct sm_error *settle_weight(const struct sm_profile *bare, const struc
 	SM_TRY(total_of(bare, NULL, *weight, &total));
 	SM_TRY(total_of(named, event, SM_WEIGHT_SAMPLES, &counts));
 	SM_TRY(total_of(named, event, SM_WEIGHT_PERIOD, &weights));
-	bool may_count = ratio(total, counts) < PLAUSIBLE_RATIO,
-	     may_weigh = ratio(total, weights) < PLAUSIBLE_RATIO;
-	if (*weight == SM_WEIGHT_SAMPLES)
-		return may_weigh && !may_count && !normalize
-			       ? sm_error_mismatch(
-					 NULL, CANNOT
-					 "the folded stacks hold weights, not counts of samples; leave out --weight samples")
-			       : NULL;
-	if (total == counts || (may_count && !may_weigh))
-		*weight = counts == weights ? SM_WEIGHT_PERIOD : SM_WEIGHT_SAMPLES;
-	else if (may_count == may_weigh && total != weights && counts != weights && !event &&
-		 !normalize && total > 0)
+	bool may_count = is_near(total, counts), may_weigh = is_near(total, weights);
+	if (total == 0 || weights == 0 || (may_weigh && counts == weights))
+		return NULL;
+	if (total == counts || (may_count && !may_weigh)) {
+		*weight = SM_WEIGHT_SAMPLES;
+		return NULL;
+	}
+	bool weighs = total == weights || (may_weigh && !may_count);
+	if (weighs && *weight == SM_WEIGHT_SAMPLES && !normalize)
 		return sm_error_mismatch(
-			NULL,
-			CANNOT
-			"folded stacks do not say what their values are, and their total of %.0f could stand for the other's %.0f samples or for its weight of %.0f; "
-			"give --weight samples for the first, or --event NAME for the second",
-			total, counts, weights);
-	return NULL;
+			NULL, CANNOT
+			"the folded stacks hold weights, not counts of samples; leave out --weight samples");
+	if (weighs || normalize || event || *weight == SM_WEIGHT_SAMPLES)
+		return NULL;
+	return sm_error_mismatch(
+		NULL,
+		CANNOT
+		"folded stacks do not say what their values are, and their total of %.0f could stand for the other's %.0f samples or for its weight of %.0f; "
+		"give --weight samples for the first, or --event NAME for the second",
+		total, counts, weights);
 }
 
 struct sm_error *sm_find_thread_frames(const struct sm_profile *profile, struct sm_strings *names)
@@ -104,6 +105,10 @@ static struct sm_error *view_mixed(const struct sm_profile *before, const struct
 	SM_TRY(settle_weight(bare, named, event, normalize, &ret->weight));
 	SM_TRY(sm_value_view_init(named, event, ret->weight, named_view));
 	SM_TRY(sm_value_view_init(bare, NULL, ret->weight, bare_view));
+	if (ret->weight == SM_WEIGHT_SAMPLES && named_view->measure &&
+	    strcmp(unit_of(named_view), "count") != 0)
+		return sm_error_mismatch(NULL, CANNOT "%s is in %s, and has no counts of samples",
+					 named_view->name, named_view->unit);
 	bare_view->name = named_view->name;
 	bare_view->unit = named_view->unit;
 	return sm_find_thread_frames(named, &ret->thread_frames);

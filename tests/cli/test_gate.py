@@ -309,6 +309,7 @@ def test_folded_values_are_not_guessed():
     assert "--weight samples" in stackmill("diff", *sides, status=1).stderr
     assert diff(*sides, "--weight", "samples")["after"] == 10
     assert diff(*sides, "--event", "cpu-clock")["after"] == 1_000_000
+    assert "hold weights" in stackmill("diff", b"a 900000\n", recorded(10), "--weight", "samples", status=1).stderr
     assert "only functions" in stackmill("diff", b"a 10\n", recorded(10), "--by", "file", status=1).stderr
 
 
