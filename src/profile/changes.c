@@ -72,9 +72,10 @@ static struct sm_error *forget_thread_frames(struct sm_changes *self,
 		SM_TRY(sm_find_thread_frames(run->profile, &threads));
 	sm_for_each(thread, &threads.texts) {
 		sm_string name = sm_strings_find(&matching->names, *thread);
-		struct sm_change *row =
-			name ? &self->rows.items[matching->key_of.items[name]] : NULL;
-		if (row && row->self[SM_BEFORE] == 0 && row->self[SM_AFTER] == 0)
+		if (!name || !matching->key_of.items)
+			continue;
+		struct sm_change *row = &self->rows.items[matching->key_of.items[name]];
+		if (row->self[SM_BEFORE] == 0 && row->self[SM_AFTER] == 0)
 			*row = (struct sm_change){ 0 };
 	}
 	return NULL;

@@ -206,7 +206,7 @@ static struct sm_error *read_frames(struct reader *self, struct sm_text stack)
 static struct sm_error *read_line(struct reader *self, const char *line)
 {
 	struct sm_text stack = sm_text_of(line);
-	struct amount amounts[SM_COUNT_OF(self->columns)];
+	struct amount amounts[SM_COUNT_OF(self->columns)] = { 0 };
 	SM_TRY(take_amounts(self, &stack, amounts));
 	while (stack.length && is_blank(*stack.chars))
 		stack = (struct sm_text){ stack.chars + 1, stack.length - 1 };
