@@ -102,6 +102,10 @@ struct sm_convert_opts {
 	bool no_annotations;		     /**< no tags such as " [jit]" after frames' names */
 	bool like_traceconv;		     /**< that tool's sample types, and only its profiles */
 	const char *const *package_mappings; /**< "PACKAGE=FILE": a ProGuard mapping for one app */
+
+	/** Folded stacks have two values on each line, which become "before" and "after". */
+	bool two_columns;
+	char padding[7]; /**< never read */
 };
 
 /**

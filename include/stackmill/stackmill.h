@@ -15,6 +15,7 @@
 #include <stackmill/convert.h>
 #include <stackmill/error.h>
 #include <stackmill/formats.h>
+#include <stackmill/gate.h>
 #include <stackmill/profile.h>
 #include <stackmill/report.h>
 #include <stackmill/rewrite.h>

@@ -35,23 +35,33 @@ struct sm_error *sm_profile_top(const struct sm_profile *profile, const struct s
 	return NULL;
 }
 
+static struct sm_top_row side_of(const struct sm_changes *changes, const struct sm_change *row,
+				 enum sm_side side)
+{
+	return (struct sm_top_row){
+		.name = row->name,
+		.binary = row->binary,
+		.event = changes->set.event,
+		.unit = changes->set.unit,
+		.self = row->self[side],
+		.total = row->total[side],
+		.whole = changes->whole.self[side],
+	};
+}
+
 struct sm_error *sm_profile_diff(const struct sm_profile *before, const struct sm_profile *after,
 				 const struct sm_table_opts *given,
 				 bool (*visit)(void *context, const struct sm_diff_row *row),
 				 void *context)
 {
 	SM_GUARD(sm_changes_free) struct sm_changes changes = { 0 };
-	const struct sm_comparison *sides = &changes.sides;
 	struct sm_table_opts opts;
 
 	SM_TRY(sm_table_opts_init(given, &opts));
-	SM_TRY(sm_changes_init(before, after, &opts, &changes));
+	SM_TRY(sm_changes_between(before, after, &opts, &changes));
 	for (size_t i = 0; i < changes.row_count; i++) {
-		const struct sm_rank *rank = &changes.ranking.ranks.items[i];
-		struct sm_top_row earlier =
-			row_of(rank, SM_BEFORE, &sides->before, sides->before_total, sides->scale);
-		struct sm_top_row later =
-			row_of(rank, SM_AFTER, &sides->after, sides->after_total, 1);
+		struct sm_top_row earlier = side_of(&changes, &changes.rows.items[i], SM_BEFORE),
+				  later = side_of(&changes, &changes.rows.items[i], SM_AFTER);
 		if (!visit(context, &(struct sm_diff_row){ &earlier, &later }))
 			return sm_error_cancelled();
 	}

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/parallel.h"
 #include "pipeline/outputs.h"
+#include "profile/comparison.h"
 
 /* Writes to `memory` if that is given, else to `path`, or if that is NULL too to `fd`. */
 static struct sm_error *write_profile(const struct sm_profile *profile, struct sm_bytes *memory,
@@ -19,13 +20,16 @@ static struct sm_error *write_profile(const struct sm_profile *profile, struct s
 	if (opts.baseline && !format->info.takes_baseline)
 		return sm_error_usage("only a flame graph can have a baseline");
 
-	SM_GUARD(sm_value_view_free) struct sm_value_view view;
-	SM_TRY(sm_value_view_init(profile, opts.event, opts.weight, &view));
+	/* A baseline of folded stacks has a say in which value is shown. */
+	SM_GUARD(sm_comparison_free) struct sm_comparison sides = { 0 };
+	SM_TRY(opts.baseline ? sm_compare(opts.baseline, profile, opts.event, opts.weight,
+					  opts.normalize, &sides)
+			     : sm_value_view_init(profile, opts.event, opts.weight, &sides.after));
 
 	SM_GUARD(sm_sink_close) struct sm_sink sink = { "(memory)", -1, .memory = memory };
 	if (!memory)
 		SM_TRY(sm_sink_open(path, fd, &sink));
-	SM_TRY(format->write(profile, &view, &opts, &sink));
+	SM_TRY(format->write(profile, &sides.after, &opts, &sink));
 	SM_TRY(sm_progress(&callbacks, SM_STAGE_WRITING, 1, 1));
 	return sm_sink_commit(&sink);
 }

@@ -17,7 +17,10 @@ void sm_ranking_free(struct sm_ranking *ranking)
 static struct sm_error *rank_named(struct sm_ranking *self, const char *name, const char *binary,
 				   uint32_t *ret)
 {
-	SM_TRY(sm_strings_intern(&self->names, sm_text_of(*name ? name : "[unknown]"), ret));
+	name = *name ? name : "[unknown]";
+	if (self->rename)
+		SM_TRY(self->rename(self->context, &name));
+	SM_TRY(sm_strings_intern(&self->names, sm_text_of(name), ret));
 	if (--*ret == self->ranks.count)
 		SM_TRY_ALLOC(sm_vec_push(
 			&self->ranks,

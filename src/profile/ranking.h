@@ -14,6 +14,9 @@ struct sm_rank {
 /* Groups are matched by name. Set `by`, and leave the rest zero. */
 struct sm_ranking {
 	enum sm_grouping by;
+	/* May be NULL. Groups that it gives the same name become one. */
+	struct sm_error *(*rename)(void *context, const char **name);
+	void *context;
 	struct sm_strings names;
 	SM_VEC(struct sm_rank) ranks; /* by name - 1, until the caller sorts them */
 	const struct sm_profile *profile;

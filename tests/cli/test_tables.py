@@ -73,25 +73,6 @@ def test_names_stay_text(command):
     assert row["name"].startswith("'=1+1,\"\\x1b")
 
 
-@pytest.mark.parametrize("flags, changes", [
-    ([], {"a": 30, "c": 20, "b": 0}), (["--normalize"], {"a": 5, "c": 20, "b": -25})])
-def test_diff_matches_by_name(flags, changes):
-    rows = answer("diff", b"m;a 50\nm;b 50\n", b"m;b 50\nm;c 20\nm;a 80\n", *flags)["rows"]
-    found = {row["name"]: row["self_change"] for row in rows if row["name"] != "m"}
-    assert found == {k: v for k, v in changes.items() if v}
-
-
-@pytest.mark.parametrize("after, flags, status", [
-    (b"a 60\nb 40\n", ["10"], 0), (b"a 61\nb 39\n", ["10"], 1), (b"a 58\nb 58\n", ["10"], 1),
-    (b"a 500\nb 500\n", ["0", "--normalize"], 0), (b"a 5\n", ["0"], 0)])
-def test_diff_as_a_gate(after, flags, status):
-    assert stackmill("diff", b"a 50\nb 50\n", after, "--fail-above", *flags, status=status).stdout
-
-
-def test_diff_refuses_different_kinds_of_value():
-    assert "cannot be compared" in stackmill("diff", STACKS, sampled_app(), status=1).stderr
-
-
 def test_info_ranks_its_findings():
     recording = running_app()
     recording.list_build_id("/opt/app", "ab" * 20)

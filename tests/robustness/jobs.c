@@ -120,6 +120,23 @@ static struct sm_error *print_tables(const struct job_context *context, int styl
 	return sm_print_diff(profile, profile, context->fd, &opts, NULL);
 }
 
+static void free_gate_at(struct sm_gate **gate)
+{
+	sm_gate_free(*gate);
+}
+
+static struct sm_error *judge(const struct job_context *context, int variant)
+{
+	const struct sm_profile *runs[] = { context->profile, context->profile };
+	SM_GUARD(free_gate_at) struct sm_gate *gate = NULL;
+	(void)variant;
+	SM_TRY(sm_gate_new(&(struct sm_runs){ sizeof(struct sm_runs), runs, 2 },
+			   &(struct sm_runs){ sizeof(struct sm_runs), runs, 1 },
+			   &(struct sm_gate_opts){ sizeof(struct sm_gate_opts), .confidence = 95 },
+			   &gate));
+	return sm_gate_print_markdown(gate, context->fd);
+}
+
 static struct sm_error *query(const struct job_context *context, int variant)
 {
 	(void)variant;
@@ -149,5 +166,6 @@ const struct job jobs[] = {
 	{ "part", write_first_part, .needs_profile = true },
 	{ "tables", print_tables, SM_STYLE_TABLE, .needs_profile = true },
 	{ "json", print_tables, SM_STYLE_JSON, .needs_profile = true },
+	{ "gate", judge, 0, .needs_profile = true },
 	{ 0 },
 };

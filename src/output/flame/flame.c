@@ -21,6 +21,11 @@ static struct sm_error *choose(void *context, const struct sm_location *location
 	struct sm_flame *self = context;
 	const struct sm_profile *profile = self->adding;
 	const struct sm_function_key *function = sm_function_at(profile, location, line);
+	if (sm_strings_find(&self->sides.thread_frames,
+			    sm_strings_get(&profile->strings, function->name))) {
+		*ret = SM_NO_FRAME;
+		return NULL;
+	}
 	struct sm_flame_key found = { function->name,
 				      profile->files.items[location->key.file].key.path,
 				      function->source, sm_code_kind_of(profile, location),
