@@ -1,6 +1,7 @@
 #include "symbols/names/demangle.h"
 
 #include "base/text.h"
+#include "symbols/names/rust.h"
 #include <errno.h>
 #include <libiberty/demangle.h>
 
@@ -15,7 +16,7 @@ static char *demangle_plain(const char *symbol, int options)
 	if (!sm_starts_with(symbol, "_Z") && !sm_starts_with(symbol, "_R"))
 		return NULL;
 	/* Rust's older names are valid C++ names too, so Rust goes first. */
-	char *name = rust_demangle(symbol, DMGL_NO_OPTS);
+	char *name = sm_demangle_rust(symbol);
 	if (strlen(symbol) <= LONGEST_SYMBOL)
 		options |= DMGL_NO_RECURSE_LIMIT;
 	return name ? name : cplus_demangle_v3(symbol, options);
@@ -25,7 +26,7 @@ static char *demangle_plain(const char *symbol, int options)
 static struct sm_error *demangle_fully(const char *symbol, char **ret)
 {
 	const char *suffix = strchr(symbol, '.');
-	*ret = rust_demangle(symbol, DMGL_NO_OPTS);
+	*ret = sm_demangle_rust(symbol);
 	if (*ret || !suffix) {
 		*ret = *ret ? *ret : demangle_plain(symbol, DMGL_PARAMS | DMGL_ANSI);
 		return NULL;
