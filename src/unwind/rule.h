@@ -37,6 +37,7 @@ struct sm_rule {
 	uint8_t saved_count;
 	uint8_t return_register;
 	bool is_signal;	  /* the "caller" was interrupted, and made no call */
+	bool is_injected; /* nor did this one, but it lies on the same stack */
 	bool is_root;	  /* there is no caller */
 	bool is_ordinary; /* the CFA is SM_REGISTER_PLUS, and all the rest SM_AT_CFA */
 };

@@ -2,7 +2,9 @@
 
 #include "base/parallel.h"
 #include "symbols/find/finder.h"
+#include "symbols/go/module.h"
 #include "unwind/exidx.h"
+#include "unwind/go.h"
 
 enum {
 	ENTRY_CODE_SIZE = 64, /* _start has made its last call by then */
@@ -45,11 +47,12 @@ static struct sm_error *open_binary(struct sm_unwind_table *table, const struct 
 	struct sm_binary *binary = table->binary;
 	if (!table->places_searched) {
 		table->places_searched = binary->places.count;
-		SM_TRY(sm_binary_find(binary, table->search));
+		SM_TRY(sm_binary_find_code(binary, table->search));
 		for (size_t i = 0; i < SM_COUNT_OF(stubs); i++)
 			table->stubs[i] = section_range(binary->code, stubs[i]);
 		table->init = section_range(binary->code, ".init").start;
 		table->fini = section_range(binary->code, ".fini").start;
+		sm_go_find_table(binary->code, &table->go);
 		sm_cfi_open_eh_frame(&table->eh_frame, binary->code);
 	}
 	*ret = binary->code ? binary->code : binary->debug;
@@ -68,14 +71,19 @@ static bool is_stub(const struct sm_unwind_table *table, uint64_t address)
 static struct sm_error *consult_cfi(struct sm_unwind_table *table, const struct sm_arch *arch,
 				    uint64_t address, struct sm_site *site)
 {
-	const struct sm_binary *binary = table->binary;
-	const struct sm_elf *files[] = { binary->code,
-					 binary->debug == binary->code ? NULL : binary->debug };
+	struct sm_binary *binary = table->binary;
 	struct sm_cfi *cfi = &table->eh_frame;
 	SM_TRY(sm_cfi_rule(cfi, arch, address, &table->rules, &site->rule));
-	for (size_t i = 0; !site->rule && i < SM_COUNT_OF(files); i++) {
-		cfi = &table->debug_frames[i];
-		SM_TRY(sm_cfi_open_debug_frame(cfi, files[i]));
+	if (!site->rule) {
+		cfi = &table->debug_frames[0];
+		SM_TRY(sm_cfi_open_debug_frame(cfi, binary->code));
+		SM_TRY(sm_cfi_rule(cfi, arch, address, &table->rules, &site->rule));
+	}
+	if (!site->rule) {
+		/* Only now is a download worth the wait: naming makes them all side by side. */
+		SM_TRY(sm_binary_find(binary, table->search));
+		cfi = &table->debug_frames[1];
+		SM_TRY(sm_cfi_open_debug_frame(cfi, binary->debug == binary->code ? NULL : binary->debug));
 		SM_TRY(sm_cfi_rule(cfi, arch, address, &table->rules, &site->rule));
 	}
 	if (site->rule)
@@ -138,6 +146,30 @@ static struct sm_error *consult_code(struct sm_unwind_table *table, const struct
 	return NULL;
 }
 
+/* Leaves the site bare unless it is in Go's code. */
+static struct sm_error *consult_go(struct sm_unwind_table *table, const struct sm_arch *arch,
+				   const struct sm_code *code, bool interrupted,
+				   struct sm_site *site)
+{
+	struct sm_go_frame frame;
+	sm_go_frame_at(&table->go, arch, code, interrupted, &frame);
+	if (frame.kind == SM_GO_FRAME_UNKNOWN)
+		return NULL;
+	if (!interrupted)
+		site->is_no_return_address = !arch->follows_call(code, false, &site->callee) &&
+					     frame.kind != SM_GO_FRAME_ROOT;
+	switch (frame.kind) {
+	case SM_GO_FRAME_PLAIN:
+		return adopt(table, SM_SITE_EXACT, &frame.draft, site);
+	case SM_GO_FRAME_SWITCH:
+		site->offset_in_function = (uint16_t)frame.offset;
+		return adopt(table, SM_SITE_SWITCH, &frame.draft, site);
+	default:
+		site->kind = frame.kind == SM_GO_FRAME_ROOT ? SM_SITE_ROOT : SM_SITE_SWITCH;
+		return NULL;
+	}
+}
+
 static struct sm_error *describe(struct sm_unwind_table *table, const struct sm_arch *arch,
 				 struct sm_site_key key, struct sm_site *site)
 {
@@ -159,6 +191,10 @@ static struct sm_error *describe(struct sm_unwind_table *table, const struct sm_
 			arch->adjust_for_stub(&code, &draft);
 		return adopt(table, SM_SITE_STUB, &draft, site);
 	}
+
+	SM_TRY(consult_go(table, arch, &code, key.interrupted, site));
+	if (site->kind != SM_SITE_BARE)
+		return NULL;
 
 	uint64_t inside = code.address - !key.interrupted;
 	SM_TRY(consult_cfi(table, arch, inside, site));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/find/binary.h"
+#include "symbols/go/table.h"
 #include "unwind/cfi.h"
 #include <pthread.h>
 
@@ -12,14 +13,19 @@ enum sm_site_kind {
 	SM_SITE_EXACT,
 	SM_SITE_LIKELY, /* the rule may not hold at this instruction, so check where it leads */
 	SM_SITE_STUB,	/* likely too, and on x86 lazy binding may have pushed some words */
+	SM_SITE_SWITCH, /* the caller may be on another stack, so check that it called this function
+			 */
 };
 
 /* An address where a thread was interrupted, or to which it will return. */
 struct sm_site {
-	const struct sm_rule *rule; /* from SM_SITE_EXACT on */
+	const struct sm_rule *rule; /* from SM_SITE_EXACT on, but a switch may have none */
 	int32_t callee;		    /* how far off the target of a direct call before it is, or 0 */
-	/* If bare and interrupted: a function that starts this near before it has no frame yet. */
-	uint16_t frameless_reach;
+	union {
+		/* If bare and interrupted: a function that starts this near has no frame yet. */
+		uint16_t frameless_reach;
+		uint16_t offset_in_function; /* of a switch */
+	};
 	uint8_t kind;
 	bool is_no_return_address; /* its code was seen, and nothing returns there */
 };
@@ -42,6 +48,7 @@ struct sm_unwind_table {
 	size_t places_searched; /* 0 until it is opened */
 	struct sm_range stubs[4];
 	uint64_t init, fini;
+	struct sm_go_table go;
 	struct sm_cfi eh_frame, debug_frames[2]; /* of the code, and of its debug file */
 	struct sm_strings rules;
 	SM_TABLE(struct sm_known_site) sites;

@@ -153,17 +153,28 @@ static bool step_by_rule(struct walk *walk)
 		return stop(walk, failure);
 	if (!pc && exact && !rule->is_signal)
 		return stop(walk, SM_END_ROOT);
-	if (!look_up(walk, pc, rule->is_signal, &walk->frame) ||
+	bool interrupted = rule->is_signal || rule->is_injected;
+	if (!look_up(walk, pc, interrupted, &walk->frame) ||
 	    (!exact && walk->frame.site.is_no_return_address))
 		return stop(walk, failure);
 
 	/* The call overwrote the link register; a caller that relied on it would loop. */
-	if (arch->lr != SM_NO_REGISTER && !rule->is_signal)
+	if (arch->lr != SM_NO_REGISTER && !interrupted)
 		sm_register_forget(&state->registers, arch->lr);
 	sm_register_set(&state->registers, arch->pc, walk->frame.pc);
 	walk->floor = sp;
 	walk->by_frame_pointer = false;
 	return true;
+}
+
+/* The stack that Go's runtime came from is seldom in the copy, and a larger copy is no cure. */
+static bool step_over_switch(struct walk *walk)
+{
+	const struct frame *frame = &walk->frame;
+	uint64_t entry = frame->pc - frame->site.offset_in_function;
+	return (frame->site.rule && step_by_rule(walk) &&
+		frame->pc + frame->site.callee == entry) ||
+	       stop(walk, SM_END_SWITCH);
 }
 
 /* Each linker pushes at its own points, but what it pushes is never an address of code. */
@@ -254,6 +265,8 @@ static bool step(struct walk *walk)
 		return stop_outside(walk, walk->floor, SM_END_BAD_STACK);
 	if (kind == SM_SITE_BARE)
 		return step_by_frame_pointer(walk);
+	if (kind == SM_SITE_SWITCH)
+		return step_over_switch(walk);
 	if (kind == SM_SITE_STUB && walk->arch->lr == SM_NO_REGISTER)
 		drop_stub_words(walk);
 	return step_by_rule(walk);

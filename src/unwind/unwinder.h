@@ -14,6 +14,7 @@ enum sm_ending {
 	SM_END_BINARY_MISSING,
 	SM_END_NO_RULE,
 	SM_END_BAD_STACK, /* it loops, leads to no code, or goes on where the kernel did not copy */
+	SM_END_SWITCH,	  /* at a function that is known to change stacks */
 };
 
 /* The thread at the time of a sample. Its program counter and stack pointer must be known. */

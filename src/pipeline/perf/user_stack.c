@@ -49,6 +49,7 @@ static struct sm_error *unwind(struct sm_user_stack *stack, struct sm_snapshot *
 		[SM_END_BINARY_MISSING] = SM_STAT_TRUNCATED_BINARY_MISSING,
 		[SM_END_NO_RULE] = SM_STAT_TRUNCATED_NO_RULE,
 		[SM_END_BAD_STACK] = SM_STAT_TRUNCATED_BAD_STACK,
+		[SM_END_SWITCH] = SM_STAT_TRUNCATED_BAD_STACK,
 	};
 	struct sm_unwound unwound;
 	SM_TRY(sm_unwind(stack->unwinder, snapshot, &unwound));
@@ -60,7 +61,8 @@ static struct sm_error *unwind(struct sm_user_stack *stack, struct sm_snapshot *
 	size_t sequel = find_sequel(unwound, 1, chain, snapshot->space);
 	if (!sequel && unwound.count > 2)
 		sequel = find_sequel(unwound, 2, chain, snapshot->space);
-	if (sequel) {
+	/* A leaf that switches stacks may be such a one, and there is no caller to tell by. */
+	if (sequel && !(unwound.ending == SM_END_SWITCH && unwound.count == 1)) {
 		stack->ends_with_chain = true;
 		return add_callers(stack, chain, sequel);
 	}
