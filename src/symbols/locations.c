@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "process/path.h"
 #include "symbols/android/art.h"
+#include "symbols/find/downloads.h"
 #include "symbols/jit/jitdump_names.h"
 #include "symbols/jit/perf_map.h"
 #include "symbols/kernel/kernel.h"
@@ -112,6 +113,45 @@ static struct sm_error *name_batch(void *context, struct sm_work work)
 	return sm_name_from_recording(self->recorded, batch);
 }
 
+struct downloads {
+	const struct naming *naming;
+	struct sm_ids firsts; /* a location of each binary, kernel and module */
+};
+
+static struct sm_error *download_for(void *context, struct sm_work work)
+{
+	const struct downloads *self = context;
+	const struct sm_profile *profile = self->naming->profile;
+	const struct sm_binaries *binaries = self->naming->binaries;
+	const struct sm_location *location =
+		&profile->locations.items[self->firsts.items[work.index]];
+	struct sm_binary *binary = sm_binary_of(binaries, location->key.file);
+	return binary ? sm_download_binary(binary, binaries->search)
+		      : sm_download_kernel_file(binaries->search, profile, location->mapping);
+}
+
+/* Naming would wait for one file after another, on as few threads as there are cores. */
+static struct sm_error *download_ahead(const struct naming *naming)
+{
+	const struct sm_location *locations = naming->profile->locations.items;
+	SM_AUTO_VEC struct sm_ids firsts = { 0 };
+	sm_for_each(batch, &naming->batches) {
+		uint32_t file = locations[batch->locations[0]].key.file;
+		if (sm_binary_of(naming->binaries, file))
+			SM_TRY_ALLOC(sm_vec_push(&firsts, batch->locations[0]));
+		if (!sm_kind_is_kernel(sm_file_of_batch(batch)->key.kind))
+			continue;
+		for (const uint32_t *id = batch->locations; id < batch->locations + batch->count;
+		     id++)
+			if (id == batch->locations ||
+			    locations[*id].key.file != locations[id[-1]].key.file)
+				SM_TRY_ALLOC(sm_vec_push(&firsts, *id));
+	}
+	struct downloads downloads = { naming, firsts };
+	return sm_download_side_by_side(naming->binaries->search, naming->opts->callbacks,
+					&(struct sm_job){ firsts.count, &downloads, download_for });
+}
+
 static struct sm_error *add_placeholder(struct sm_profile *profile, uint32_t id)
 {
 	const struct sm_location *location = &profile->locations.items[id];
@@ -148,6 +188,8 @@ struct sm_error *sm_name_locations(struct sm_profile *profile, struct sm_binarie
 
 	profile->addresses_only = opts->symbols == SM_SYMBOLS_NONE;
 	if (!profile->addresses_only) {
+		if (binaries->search->debuginfod)
+			SM_TRY(download_ahead(&self));
 		SM_TRY(sm_parallel(opts->threads, &(struct sm_job){ self.batches.count, &self,
 								    .run = name_batch }));
 		SM_AUTO_VEC struct sm_names_list answers = { 0 };

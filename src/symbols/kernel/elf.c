@@ -10,6 +10,7 @@ void sm_kernel_elf_free(struct sm_kernel_elf *elf)
 {
 	sm_binary_free(&elf->binary);
 	sm_vec_free(&elf->symbols);
+	sm_vec_free(&elf->labels);
 }
 
 struct sm_boot sm_boot_of(const struct sm_profile *profile, uint32_t mapping)
@@ -50,8 +51,14 @@ static struct sm_error *add_module_places(struct sm_binary *binary, struct sm_pl
 {
 	const char *path = binary->name, *ending = strstr(sm_base_name(path), ".ko");
 	SM_TRY(sm_binary_add_place(binary, place, strdup(path)));
-	if (!ending || !*binary->build_id)
+	if (!ending)
 		return NULL;
+	/*
+	 * perf records no build id for a module that is only seen as a caller. The module itself
+	 * may then tell it, but this path alone does not show that the distribution's build was
+	 * loaded.
+	 */
+	place.other_kernel = true;
 	return sm_binary_add_place(binary, place,
 				   sm_format("/usr/lib/debug%.*s.ko", (int)(ending - path), path));
 }
@@ -76,15 +83,14 @@ static struct sm_error *place_image(struct sm_kernel_elf *elf, const struct sm_b
 	return NULL;
 }
 
-struct sm_error *sm_kernel_elf_find(const struct sm_search *search,
-				    const struct sm_profile *profile, const struct sm_boot *boot,
-				    uint32_t mapping, struct sm_kernel_elf *ret)
+struct sm_error *sm_kernel_binary_find(const struct sm_search *search,
+				       const struct sm_profile *profile, const struct sm_boot *boot,
+				       uint32_t mapping, struct sm_binary *ret)
 {
 	const struct sm_file *file = sm_file_of(profile, mapping);
 	const char *release = sm_string_of(profile, boot->origin->release);
 	bool is_image = file->key.kind == SM_FILE_KERNEL;
-	struct sm_binary *binary = &ret->binary;
-	*binary = (struct sm_binary){
+	*ret = (struct sm_binary){
 		.role = is_image ? SM_BINARY_KERNEL : SM_BINARY_MODULE,
 		.name = is_image ? SM_KERNEL_NAME : sm_string_of(profile, file->key.path),
 		.build_id = sm_string_of(profile, file->key.build_id),
@@ -93,8 +99,22 @@ struct sm_error *sm_kernel_elf_find(const struct sm_search *search,
 		.recorded_by = boot->origin->modified,
 		.other_kernel = !sm_recorded_on_this_kernel(search, profile, boot->origin),
 	};
-	SM_TRY(is_image ? add_image_places(binary, release) : add_module_places(binary, place));
-	SM_TRY(sm_binary_find(binary, search));
+	SM_TRY(is_image ? add_image_places(ret, release) : add_module_places(ret, place));
+	return sm_binary_find(ret, search);
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	return SM_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+struct sm_error *sm_kernel_elf_find(const struct sm_search *search,
+				    const struct sm_profile *profile, const struct sm_boot *boot,
+				    uint32_t mapping, struct sm_kernel_elf *ret)
+{
+	struct sm_binary *binary = &ret->binary;
+	SM_TRY(sm_kernel_binary_find(search, profile, boot, mapping, binary));
+	bool is_image = binary->role == SM_BINARY_KERNEL;
 	if (!binary->debug || is_image == (binary->debug->header.e_type == ET_REL))
 		return NULL;
 
@@ -106,6 +126,19 @@ struct sm_error *sm_kernel_elf_find(const struct sm_search *search,
 	SM_TRY(sm_elf_add_symbols(binary->debug, SHT_SYMTAB, &ret->symbols));
 	if (is_image)
 		SM_TRY(place_image(ret, boot));
+	sm_for_each(symbol, &ret->symbols)
+		if (symbol->unsized)
+			SM_TRY_ALLOC(sm_vec_push(&ret->labels, symbol->start));
+	sm_vec_sort(&ret->labels, compare_addresses);
 	sm_symbol_table_finish(&ret->symbols);
 	return NULL;
+}
+
+bool sm_kernel_elf_has_symbol_at(const struct sm_kernel_elf *elf, uint64_t address)
+{
+	const struct sm_symbol *function = sm_symbol_table_find(&elf->symbols, address);
+	if (function && function->start == address)
+		return true;
+	size_t i = sm_partition_point(label, &elf->labels, *label < address);
+	return i < elf->labels.count && elf->labels.items[i] == address;
 }

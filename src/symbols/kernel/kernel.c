@@ -181,6 +181,15 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm
 	return NULL;
 }
 
+/* Whether a symbol at this recorded address is the file's function, or another within that. */
+static bool agrees(const struct sm_kernel_elf *elf, const struct sm_symbol *function,
+		   uint64_t start)
+{
+	start += elf->shift;
+	return start == function->start ||
+	       (start > function->start && sm_kernel_elf_has_symbol_at(elf, start));
+}
+
 /* kallsyms has the last word on names, so the ELF file adds lines only where the two agree. */
 static struct sm_error *name_code(struct kernel_namer *namer, struct match listed,
 				  const struct sm_kernel_elf *elf, const uint32_t *ids,
@@ -196,8 +205,7 @@ static struct sm_error *name_code(struct kernel_namer *namer, struct match liste
 			listed.symbols
 				? sm_symbol_table_find(listed.symbols, address + listed.shift)
 				: NULL;
-		if (in_file &&
-		    (!in_list || in_list->start - listed.shift == in_file->start - elf->shift)) {
+		if (in_file && (!in_list || agrees(elf, in_file, in_list->start - listed.shift))) {
 			struct sm_lookup lookup = { address + elf->shift,
 						    (in_list ? in_list : in_file)->name,
 						    .place = ids[i] };
@@ -267,6 +275,17 @@ static struct sm_error *name_file(struct kernel_namer *namer, const uint32_t *id
 		SM_TRY(sm_location_batch_credit(batch, locations[ids[0]].key.file,
 						elf.binary.debug->path));
 	return name_code(namer, listed, &elf, ids, count);
+}
+
+struct sm_error *sm_download_kernel_file(const struct sm_search *search,
+					 const struct sm_profile *profile, uint32_t mapping)
+{
+	if (search->symbols != SM_SYMBOLS_LINES ||
+	    sm_file_of(profile, mapping)->key.kind == SM_FILE_KERNEL_SYMBOL)
+		return NULL;
+	struct sm_boot boot = sm_boot_of(profile, mapping);
+	SM_GUARD(sm_binary_free) struct sm_binary binary = { 0 };
+	return sm_kernel_binary_find(search, profile, &boot, mapping, &binary);
 }
 
 struct sm_error *sm_name_from_kernel(const struct sm_binaries *binaries,

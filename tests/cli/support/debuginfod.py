@@ -1,10 +1,12 @@
 """Servers on loopback for the debuginfod client to talk to."""
 
 import contextlib
+import http.server
 import os
 import shutil
 import socket
 import subprocess
+import threading
 import time
 import urllib.request
 
@@ -61,3 +63,51 @@ def serving(folder, *paths):
         finally:
             server.kill()
             server.wait()
+
+
+class Gate(http.server.ThreadingHTTPServer):
+    """Serves `files`, by the path after /buildid/. It holds back the second half of each until `together` are under way."""
+
+    def __init__(self, files, together=1):
+        super().__init__(("127.0.0.1", 0), GateHandler)
+        self.files, self.together, self.port = files, together, self.server_address[1]
+        self.asked, self.held = [], []
+        self.opened, self.gave_up = threading.Event(), False
+
+    request_queue_size = 64
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.01]).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.opened.set()
+        self.shutdown()
+        self.server_close()
+
+    def hold(self, path):
+        self.held.append(path)
+        if len(self.held) >= self.together:
+            self.opened.set()
+        if not self.opened.wait(30):
+            self.gave_up = True
+            self.opened.set()
+
+
+class GateHandler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = self.path.removeprefix("/buildid/")
+        self.server.asked.append(path)
+        if path not in self.server.files:
+            return self.send_error(404)
+        data = self.server.files[path]
+        self.send_response(200)
+        self.send_header("Content-Length", len(data))
+        self.end_headers()
+        with contextlib.suppress(ConnectionError):
+            self.wfile.write(data[:len(data) // 2])
+            self.server.hold(path)
+            self.wfile.write(data[len(data) // 2:])
+
+    def log_message(self, *arguments):
+        pass
