@@ -93,6 +93,19 @@ class TestImage:
         chains = Chains(sample_kernel(), "--vmlinux", "vmlinux", "--kallsyms", write_kallsyms("other", -8))
         assert chains == {(("other", "", 0),)}
 
+    @pytest.mark.parametrize("size", [0, 1])
+    def test_symbol_within_a_function_keeps_its_lines(self, size):
+        """As entry_SYSCALL_64_after_hwframe is, which every system call passes."""
+        Path("entry.S").write_text(
+            f".globl _text\n_text: nop\nentry: nop\nlabel: nop\nnop\n.size entry, 3\n.size label, {size}\n")
+        tool("clang", "--target=x86_64-linux-gnu", "-fuse-ld=lld", "-g", "-nostdlib", "-static",
+             f"-Wl,--build-id,-Ttext={KERNEL_START:#x},-e_text", "entry.S", "-o", "vmlinux")
+        recording = new_recording(build_id=build_id("vmlinux"))
+        recording.sample(0, LOADED_AT + 3)
+        for offset, expected in (2, ("label", "entry.S", 5)), (3, ("label", "", 0)):
+            Path("kallsyms").write_text(f"{LOADED_AT:x} T _text\n{LOADED_AT + offset:x} t label\n")
+            assert Chains(recording, "--vmlinux", "vmlinux", "--kallsyms", "kallsyms") == {(expected,)}
+
 
 def link_module(compiler="gcc", *flags, output="my-driver.ko"):
     tool(compiler, "-g", "-O2", "-fno-pic", *flags, "-nostdlib", "-r", "-Wl,--build-id", SOURCES / "kernel.c",
@@ -100,10 +113,10 @@ def link_module(compiler="gcc", *flags, output="my-driver.ko"):
     return output
 
 
-def sample_module(module, path=MODULE):
+def sample_module(module, path=MODULE, identified=True):
     """The loader leaves out .init.text, and puts .text.unlikely at the next multiple of 64 after .text."""
     recording, known = new_recording(), functions(module)
-    recording.mmap(KERNEL_PID, MODULE_AT, 0x4000, path, build_id=build_id(module), time=0)
+    recording.mmap(KERNEL_PID, MODULE_AT, 0x4000, path, build_id=identified and build_id(module), time=0)
     unlikely = (known["handle"].stop + 63) // 64 * 64
     for offset in [*known["handle"], *(unlikely + byte for byte in known["recover"])]:
         recording.sample(0, MODULE_AT + offset)
@@ -146,6 +159,25 @@ class TestModule:
         move("debug", by_build_id("root/usr/lib/debug", build_id(module), ".debug"))
         move(module, f"root{MODULE}")
         assert_module_found(recording, "--symfs", "root")
+
+    @pytest.mark.parametrize("beside_the_module", [True, False])
+    def test_debug_package_without_a_recorded_build_id(self, beside_the_module):
+        """perf notes the ids of only those modules in which a sample ends."""
+        module = link_module()
+        recording = sample_module(module, identified=False)
+        tool("objcopy", "--strip-debug", module, "stripped")
+        move(module, f"root/usr/lib/debug{MODULE}")
+        if beside_the_module:
+            move("stripped", f"root{MODULE}")
+        assert_module_found(recording, "--symfs", "root")
+
+    def test_debug_package_of_another_build_adds_no_lines(self):
+        module = link_module()
+        recording = sample_module(module, identified=False)
+        tool("strip", "--strip-debug", module)
+        move(module, f"root{MODULE}")
+        move(link_module("gcc", "-O0"), f"root/usr/lib/debug{MODULE}")
+        assert Chains(recording, "--symfs", "root") == {(("handle", "", 0),), (("recover", "", 0),)}
 
     def test_from_another_build(self):
         recording = sample_module(link_module())
