@@ -23,7 +23,8 @@ struct naming {
 	const struct sm_binaries *binaries;
 	const struct sm_recorded_names *recorded;
 	const struct sm_convert_opts *opts;
-	struct sm_ids sorted; /* locations */
+	struct sm_ids sorted;	   /* locations */
+	struct sm_ids to_download; /* one location of each binary, kernel and module */
 	SM_VEC(struct sm_location_batch) batches;
 };
 
@@ -33,6 +34,7 @@ static void free_naming(struct naming *self)
 		sm_location_batch_free(batch);
 	sm_vec_free(&self->batches);
 	sm_vec_free(&self->sorted);
+	sm_vec_free(&self->to_download);
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -113,43 +115,34 @@ static struct sm_error *name_batch(void *context, struct sm_work work)
 	return sm_name_from_recording(self->recorded, batch);
 }
 
-struct downloads {
-	const struct naming *naming;
-	struct sm_ids firsts; /* a location of each binary, kernel and module */
-};
-
 static struct sm_error *download_for(void *context, struct sm_work work)
 {
-	const struct downloads *self = context;
-	const struct sm_profile *profile = self->naming->profile;
-	const struct sm_binaries *binaries = self->naming->binaries;
+	const struct naming *self = context;
+	const struct sm_search *search = self->binaries->search;
 	const struct sm_location *location =
-		&profile->locations.items[self->firsts.items[work.index]];
-	struct sm_binary *binary = sm_binary_of(binaries, location->key.file);
-	return binary ? sm_download_binary(binary, binaries->search)
-		      : sm_download_kernel_file(binaries->search, profile, location->mapping);
+		&self->profile->locations.items[self->to_download.items[work.index]];
+	struct sm_binary *binary = sm_binary_of(self->binaries, location->key.file);
+	return binary ? sm_download_binary(binary, search)
+		      : sm_download_kernel_file(search, self->profile, location->mapping);
 }
 
 /* Naming would wait for one file after another, on as few threads as there are cores. */
-static struct sm_error *download_ahead(const struct naming *naming)
+static struct sm_error *download_ahead(struct naming *self)
 {
-	const struct sm_location *locations = naming->profile->locations.items;
-	SM_AUTO_VEC struct sm_ids firsts = { 0 };
-	sm_for_each(batch, &naming->batches) {
-		uint32_t file = locations[batch->locations[0]].key.file;
-		if (sm_binary_of(naming->binaries, file))
-			SM_TRY_ALLOC(sm_vec_push(&firsts, batch->locations[0]));
-		if (!sm_kind_is_kernel(sm_file_of_batch(batch)->key.kind))
-			continue;
-		for (const uint32_t *id = batch->locations; id < batch->locations + batch->count;
-		     id++)
-			if (id == batch->locations ||
-			    locations[*id].key.file != locations[id[-1]].key.file)
-				SM_TRY_ALLOC(sm_vec_push(&firsts, *id));
+	const void *last = NULL;
+	sm_for_each(id, &self->sorted) {
+		uint32_t number = self->profile->locations.items[*id].key.file;
+		const struct sm_file *file = &self->profile->files.items[number];
+		const void *wanted = sm_kind_is_kernel(file->key.kind)
+					     ? (const void *)file
+					     : sm_binary_of(self->binaries, number);
+		if (wanted && wanted != last)
+			SM_TRY_ALLOC(sm_vec_push(&self->to_download, *id));
+		last = wanted;
 	}
-	struct downloads downloads = { naming, firsts };
-	return sm_download_side_by_side(naming->binaries->search, naming->opts->callbacks,
-					&(struct sm_job){ firsts.count, &downloads, download_for });
+	return sm_download_side_by_side(
+		self->binaries->search, self->opts->callbacks,
+		&(struct sm_job){ self->to_download.count, self, download_for });
 }
 
 static struct sm_error *add_placeholder(struct sm_profile *profile, uint32_t id)

@@ -48,7 +48,7 @@ static bool keeps_frame_pointers(const struct sm_arch *arch)
 	return arch->word_size == 8;
 }
 
-/* Before 1.21, a prologue made room first, and then did `mov %rbp, N(%rsp)`. */
+/* In older releases a prologue made room first, and then did `mov %rbp, N(%rsp)`. */
 static bool is_about_to_save_rbp(const struct sm_code *code)
 {
 	return (sm_code_read(code, 0, 4) & 0xff3fffff) == 0x242c8948;

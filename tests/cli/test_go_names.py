@@ -33,14 +33,15 @@ def go_functions(path):
 
 
 def comparable(name):
-    """Before Go 1.21 the table leaves out the arguments of generics, and symbols have a dot for `·`."""
+    """Older tables leave out the arguments of generics, and symbols have a dot for `·`."""
     return re.sub(r"\[.*\]", "[]", go.plain(name)).replace("·", ".")
 
 
 def chains_by_address(recording):
     profile = pprof(recording)
     assert not profile.warnings
-    return {place.address: [(comparable(line.name), line.source.removeprefix("./"), line.number) for line in place.lines]
+    return {place.address: [(comparable(line.name), line.source.removeprefix("./"), line.number)
+                            for line in place.lines]
             for place in profile.locations}
 
 

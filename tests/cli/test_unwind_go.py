@@ -27,7 +27,6 @@ class Trace:
         self.machine = self.target.machine
         self.app = Linked(go.build("steps.go", ldflags="-w", GOARCH=architecture, GOARM="7", CGO_ENABLED="0"))
         tool("llvm-strip", "--strip-all", "app")
-        self.starts = {go.plain(name): address for name, address in self.app.symbols.items() if name.endswith(".abi0")}
         with stepping(self.machine, "./app") as stepper:
             # There is no other thread yet, so nothing preempts this one.
             stepper.run_to(self.app.symbols["runtime.main"])
@@ -53,7 +52,8 @@ class Trace:
         while (pc := registers[self.machine.pc]) != self.app.symbols["main.panics"]:
             if pc not in seen:
                 seen.add(pc)
-                yield Step(stepper.snapshot(registers, COPY_SIZE), returns, self.frame_pointer_chain(stepper, registers))
+                chain = self.frame_pointer_chain(stepper, registers)
+                yield Step(stepper.snapshot(registers, COPY_SIZE), returns, chain)
             stepper.step()
             registers = stepper.registers()
             now = registers[self.machine.pc]

@@ -149,6 +149,8 @@ static bool search_segment(const struct sm_elf *file, const GElf_Phdr *segment,
 {
 	struct sm_cursor data = contents(file, segment);
 	size_t size = word_size_of(file), candidates = 0;
+	if (!data.data)
+		return false;
 	for (size_t at = -segment->p_vaddr % size;
 	     at + MODULE_WORDS * size <= data.len && candidates < MOST_CANDIDATES; at += size) {
 		if (!has_shape(data.data + at, size, data.swap))

@@ -66,15 +66,15 @@ def serving(folder, *paths):
 
 
 class Gate(http.server.ThreadingHTTPServer):
-    """Serves `files`, by the path after /buildid/. It holds back the second half of each until `together` are under way."""
+    """Serves `files`, by the path after /buildid/, but only half of each until `together` are under way."""
+
+    request_queue_size = 64
 
     def __init__(self, files, together=1):
         super().__init__(("127.0.0.1", 0), GateHandler)
         self.files, self.together, self.port = files, together, self.server_address[1]
         self.asked, self.held = [], []
         self.opened, self.gave_up = threading.Event(), False
-
-    request_queue_size = 64
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
