@@ -5,12 +5,13 @@ CMAKE_FLAGS ?=
 PYTEST ?= /usr/bin/python3 -m pytest -n auto
 PREFIX ?= /usr/local
 SPARK_ENVIRONMENT ?= $(abspath $(BUILD))/spark
+GO_ENVIRONMENT ?= $(abspath $(BUILD))/go
 BENCH_DIR ?= $(BUILD)/bench
 FUZZ_SECONDS ?= 600
 TESTS ?= tests/cli
 THREADED_TESTS = $(addprefix tests/cli/test_,threads.py merging.py)
 
-.PHONY: all demo install package test test-sanitized test-install test-threads test-spark fuzz lint format bench clean
+.PHONY: all demo install package test test-sanitized test-install test-threads test-spark test-go test-kernel fuzz lint format bench clean
 
 define build
 	@scripts/install-packages build $(1)
@@ -54,6 +55,16 @@ test-spark:
 	$(call build,test spark)
 	[ -d $(SPARK_ENVIRONMENT) ] || micromamba create -qy -p $(SPARK_ENVIRONMENT) -c conda-forge pyspark
 	SPARK_ENVIRONMENT=$(SPARK_ENVIRONMENT) STACKMILL=$(abspath $(BUILD))/stackmill $(PYTEST) -n 0 tests/spark
+
+# Debian's Go is too old to write today's tables, so the Go tests run again with conda-forge's.
+test-go:
+	$(call build,test)
+	[ -d $(GO_ENVIRONMENT) ] || micromamba create -qy -p $(GO_ENVIRONMENT) -c conda-forge go-nocgo
+	GO_ENVIRONMENT=$(GO_ENVIRONMENT) STACKMILL=$(abspath $(BUILD))/stackmill $(PYTEST) tests/cli/test_go_names.py tests/cli/test_unwind_go.py
+
+test-kernel:
+	$(call build,test kernel)
+	tests/kernel/check $(BUILD)/stackmill $(BUILD)/kernel $(KERNEL_RELEASE)
 
 fuzz:
 	@scripts/install-packages fuzz

@@ -89,9 +89,12 @@ def test_cpp_name_is_demangled_and_keeps_its_symbol():
 @pytest.mark.parametrize("symbol, name", [
     ("_ZN4mill5grind17h0123456789abcdefE", "mill::grind"),
     ("_ZN4mill15Wheel$LT$u8$GT$4turn17h0123456789abcdefE", "mill::Wheel<u8>::turn"),
+    ("_ZN4mill14gr$uf6$$udf$en17h0123456789abcdefE", "mill::größen"),
+    ("_ZN43_$LT$m..$u8eca$$u1d465$$LT$$RF$a..b$GT$$GT$1f17h0123456789abcdefE", "<m::車𝑥<&a::b>>::f"),
+    ("_ZN4mill19$uf6$$u9b$$u110000$17h0123456789abcdefE", "mill::ö$u9b$$u110000$"),
     ("_RNvCs1234_4mill5grind", "mill::grind"),
     ("_Znot_mangled", "_Znot_mangled"),
-], ids=["legacy", "legacy-escapes", "v0", "neither"])
+], ids=["legacy", "legacy-escapes", "latin", "escapes-after-unicode", "unprintable", "v0", "neither"])
 def test_rust_names(symbol, name):
     app = link(f'void f(void) asm("{symbol}"); void f(void) {{}} int main(void) {{}}')
     assert leaves(app.recording(symbol)) == {name}

@@ -18,6 +18,7 @@ static const struct side_file {
 	{ "jitdump", "jit-7.dump", "\n--jitdump--\n" },
 	{ "proguard", "mapping.txt", "\n--proguard--\n" },
 	{ "unwinder", "app", "\n--unwinder--\n" },
+	{ "go", "go-app", "\n--go--\n" },
 };
 
 static const char *wanted_target;
@@ -54,7 +55,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 static const char *target_of(const struct sm_input *input)
 {
 	SM_GUARD(sm_source_close_at) struct sm_source *source = NULL;
-	SM_GUARD(sm_opened_close) struct sm_opened opened = { 0 };
 	sm_error_free(sm_open_source(input, &source));
 	if (!source)
 		return "";
@@ -63,8 +63,11 @@ static const char *target_of(const struct sm_input *input)
 									       : "perf";
 	if (sm_report_recognizes(source))
 		return "report";
-	sm_error_free(sm_open_input(input, &(struct sm_callbacks){ 0 }, &opened));
-	return opened.format && !sm_is_database(source) ? opened.format->info.name : "";
+	const struct sm_input_format *format;
+	struct sm_error *refusal = sm_find_input_format(source, &format);
+	const char *name = refusal || sm_is_database(source) ? "" : format->info.name;
+	sm_error_free(refusal);
+	return name;
 }
 
 static void read_output_back(const struct job *job)

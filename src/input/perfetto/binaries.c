@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "symbols/android/art.h"
 #include "symbols/android/recorded_names.h"
+#include "symbols/find/downloads.h"
 #include "symbols/names/unnamed.h"
 
 enum {
@@ -101,6 +102,12 @@ static struct sm_error *ask(struct inquiry *self, uint32_t id)
 	return NULL;
 }
 
+static struct sm_error *download(void *context, struct sm_work work)
+{
+	struct inquiry *self = context;
+	return sm_symbolizer_download(self->symbolizer, &self->binaries.items[work.index].question);
+}
+
 static struct sm_error *answer(void *context, struct sm_work work)
 {
 	struct inquiry *self = context;
@@ -170,6 +177,8 @@ static struct sm_error *inquire(struct sm_trace *trace, const struct sm_ids *fra
 	sm_for_each(frame, frames)
 		SM_TRY(ask(&self, *frame));
 	sm_vec_sort(&self.binaries, longest_first);
+	SM_TRY(sm_download_side_by_side(symbolizer->search, opts->callbacks,
+					&(struct sm_job){ self.binaries.count, &self, download }));
 	SM_TRY(sm_parallel(opts->threads, &(struct sm_job){ self.binaries.count, &self, answer }));
 	sm_for_each(binary, &self.binaries) {
 		SM_TRY(take_answer(trace, &binary->question.answer));

@@ -33,6 +33,7 @@ struct sm_binary {
 
 	/* What the search found: any may be NULL, and they may be the same. */
 	bool searched;
+	bool download_is_due; /* of its debug information: see sm_binary_find_code() */
 	struct sm_elf *code;  /* has the bytes that ran */
 	struct sm_elf *debug; /* has the most symbols */
 	struct sm_elf *dwarf; /* has lines; looked for only if they are wanted */

@@ -114,7 +114,7 @@ static void note_failure(struct sm_debuginfod *self, int failure)
 		self->given_up = true;
 }
 
-void sm_debuginfod_report(struct sm_debuginfod *self, const struct sm_callbacks *callbacks)
+void sm_debuginfod_progress(struct sm_debuginfod *self, const struct sm_callbacks *callbacks)
 {
 	if (self->is_cancelled || !callbacks->progress)
 		return;
@@ -151,7 +151,7 @@ static int should_stop(debuginfod_client *client, long done, long total)
 		note_failure(self, ETIMEDOUT); /* the library would wait three times as long */
 	}
 	if (self->callbacks && gettid() == self->calling_thread)
-		sm_debuginfod_report(self, self->callbacks);
+		sm_debuginfod_progress(self, self->callbacks);
 	return waiting->was_stopped = self->is_cancelled || (self->given_up && !is_answered);
 }
 

@@ -27,7 +27,7 @@ struct sm_error *sm_debuginfod_fetch(struct sm_debuginfod *debuginfod, enum sm_d
 				     const char *build_id, char **ret);
 
 /* Tells how many bytes have come. If the callback cancels, every download ends within a second. */
-void sm_debuginfod_report(struct sm_debuginfod *debuginfod, const struct sm_callbacks *callbacks);
+void sm_debuginfod_progress(struct sm_debuginfod *debuginfod, const struct sm_callbacks *callbacks);
 struct sm_error *sm_debuginfod_check_cancelled(const struct sm_debuginfod *debuginfod);
 
 /* Warns once if the servers could not be asked. Accepts NULL. */

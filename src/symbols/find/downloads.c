@@ -3,7 +3,7 @@
 #include "symbols/find/finder.h"
 #include <time.h>
 
-enum { REPORT_EVERY_NS = 50 * 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };
+enum { UPDATE_EVERY_NS = 50 * 1000 * 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };
 
 static void *run_job(void *job)
 {
@@ -14,7 +14,7 @@ static bool ends_soon(pthread_t thread, void **ret)
 {
 	struct timespec limit;
 	clock_gettime(CLOCK_REALTIME, &limit);
-	limit.tv_nsec += REPORT_EVERY_NS;
+	limit.tv_nsec += UPDATE_EVERY_NS;
 	limit.tv_sec += limit.tv_nsec / NS_PER_SECOND;
 	limit.tv_nsec %= NS_PER_SECOND;
 	return pthread_timedjoin_np(thread, ret, &limit) == 0;
@@ -30,7 +30,7 @@ struct sm_error *sm_download_side_by_side(const struct sm_search *search,
 	if (!search->debuginfod || pthread_create(&thread, NULL, run_job, (void *)job))
 		return NULL;
 	while (!ends_soon(thread, &err))
-		sm_debuginfod_report(search->debuginfod, callbacks);
+		sm_debuginfod_progress(search->debuginfod, callbacks);
 	return err ? err : sm_debuginfod_check_cancelled(search->debuginfod);
 }
 

@@ -241,7 +241,8 @@ static struct sm_error *try_mini_debug_info(struct sm_finder *finder)
 
 static struct sm_error *try_download(struct sm_finder *finder, enum sm_download kind)
 {
-	char *path = sm_debuginfod_fetch(finder->search->debuginfod, kind, finder->build_id);
+	char *path;
+	SM_TRY(sm_debuginfod_fetch(finder->search->debuginfod, kind, finder->build_id, &path));
 	return path ? sm_finder_try(finder, path, as_debug_file) : NULL;
 }
 
@@ -251,9 +252,10 @@ static struct sm_error *try_debuginfod(struct sm_finder *finder)
 		return NULL;
 	if (sm_finder_lacks_code(finder))
 		SM_TRY(try_download(finder, SM_DOWNLOAD_EXECUTABLE));
-	if (sm_finder_lacks_debug_info(finder) && finder->search->symbols != SM_SYMBOLS_NONE)
-		SM_TRY(try_download(finder, SM_DOWNLOAD_DEBUG_INFO));
-	return try_mini_debug_info(finder);
+	SM_TRY(try_mini_debug_info(finder));
+	finder->binary->download_is_due =
+		sm_finder_lacks_debug_info(finder) && finder->search->symbols != SM_SYMBOLS_NONE;
+	return NULL;
 }
 
 static struct sm_finder start_search(struct sm_binary *binary, const struct sm_search *search)
@@ -264,7 +266,19 @@ static struct sm_finder start_search(struct sm_binary *binary, const struct sm_s
 	return finder;
 }
 
-struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search)
+static struct sm_error *download_debug_info(struct sm_binary *binary,
+					    const struct sm_search *search)
+{
+	if (!binary->download_is_due)
+		return NULL;
+	binary->download_is_due = false;
+	struct sm_finder finder = start_search(binary, search);
+	if (binary->code)
+		memcpy(finder.build_id, binary->code->build_id, sizeof(finder.build_id));
+	return try_download(&finder, SM_DOWNLOAD_DEBUG_INFO);
+}
+
+struct sm_error *sm_binary_find_code(struct sm_binary *binary, const struct sm_search *search)
 {
 	static struct sm_error *(*const steps[])(struct sm_finder *) = {
 		try_vmlinux,	     try_symdirs,    try_symfs,		try_perf_cache,
@@ -277,7 +291,13 @@ struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search
 	struct sm_finder finder = start_search(binary, search);
 	for (size_t i = 0; i < SM_COUNT_OF(steps) && !sm_finder_is_done(&finder); i++)
 		SM_TRY(steps[i](&finder));
-	return NULL;
+	return binary->code ? NULL : download_debug_info(binary, search);
+}
+
+struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search)
+{
+	SM_TRY(sm_binary_find_code(binary, search));
+	return download_debug_info(binary, search);
 }
 
 struct sm_error *sm_binary_find_in_symdirs(struct sm_binary *binary, const struct sm_search *search,

@@ -8,6 +8,8 @@
  * may search for different binaries at once.
  */
 struct sm_error *sm_binary_find(struct sm_binary *binary, const struct sm_search *search);
+/* The same, but if it finds the code, it leaves any other download to sm_binary_find(). */
+struct sm_error *sm_binary_find_code(struct sm_binary *binary, const struct sm_search *search);
 /* Only the first step, which goes by the build id alone. It keeps the files only if it has all. */
 struct sm_error *sm_binary_find_in_symdirs(struct sm_binary *binary, const struct sm_search *search,
 					   bool *has_all);

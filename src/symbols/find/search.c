@@ -42,7 +42,7 @@ struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_se
 		SM_TRY(check_folder(*folder));
 	if (opts->symdirs)
 		SM_TRY(sm_symdirs_new(opts->symdirs, &ret->symdirs));
-	SM_TRY(sm_debuginfod_new(&ret->debuginfod));
+	SM_TRY(sm_debuginfod_new(opts->callbacks, &ret->debuginfod));
 
 	const char *cache = secure_getenv("PERF_BUILDID_DIR"), *home = secure_getenv("HOME");
 	if (cache && *cache)

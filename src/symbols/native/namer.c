@@ -3,6 +3,8 @@
 #include "symbols/elf/plt.h"
 #include "symbols/elf/symbols.h"
 #include "symbols/find/finder.h"
+#include "symbols/go/frames.h"
+#include "symbols/go/module.h"
 
 void sm_binary_namer_free(struct sm_binary_namer *namer)
 {
@@ -20,6 +22,7 @@ static struct sm_error *load(struct sm_binary_namer *namer, const struct sm_sear
 	SM_TRY(sm_elf_add_symbols(namer->binary->debug, SHT_SYMTAB, &namer->functions));
 	SM_TRY(sm_elf_add_symbols(namer->binary->code, SHT_DYNSYM, &namer->functions));
 	sm_symbol_table_finish(&namer->functions);
+	sm_go_find_table(namer->binary->dwarf ? NULL : namer->binary->code, &namer->go);
 	namer->lines = (struct sm_line_source){ namer->binary, search };
 	namer->has_functions = true;
 	return NULL;
@@ -64,6 +67,8 @@ static struct sm_error *name_all(struct sm_binary_namer *namer,
 		    sm_elf_address(layout, &mapping, code->offset, &lookup.address))
 			SM_TRY(look_up(namer, lookup, &lookups, names));
 	}
+	SM_TRY(sm_go_name_lookups(&namer->go, namer->lines.search->symbols == SM_SYMBOLS_LINES,
+				  &lookups, names));
 	SM_TRY(sm_name_lookups(&namer->lines, &lookups, names));
 	sm_for_each(lookup, &lookups)
 		if (!lookup->named && !binary->debug && !binary->is_vdso)
@@ -82,7 +87,8 @@ struct sm_error *sm_name_offsets(struct sm_binary_namer *namer, const struct sm_
 	} else {
 		names->why_unnamed = SM_UNNAMED_MISSING;
 	}
-	bool lacks_lines = search->symbols == SM_SYMBOLS_LINES && binary->code && !binary->dwarf;
+	bool lacks_lines = search->symbols == SM_SYMBOLS_LINES && binary->code && !binary->dwarf &&
+			   !namer->go.function_count;
 	if (!binary->rejection || (!names->why_unnamed && !lacks_lines))
 		return NULL;
 	const char *loss = names->why_unnamed ? "are left unnamed" : "have no lines";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/elf/symbol_table.h"
+#include "symbols/go/table.h"
 #include "symbols/native/lookups.h"
 
 struct sm_code_offset {
@@ -22,6 +23,7 @@ struct sm_binary_namer {
 
 	struct sm_symbol_table functions, stubs;
 	bool has_functions, has_stubs;
+	struct sm_go_table go; /* empty if there is DWARF */
 	struct sm_line_source lines;
 };
 

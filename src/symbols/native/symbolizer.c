@@ -1,6 +1,7 @@
 #include "symbols/native/symbolizer.h"
 
 #include "base/packer.h"
+#include "symbols/find/downloads.h"
 #include "symbols/find/finder.h"
 
 struct sm_kept_binary {
@@ -97,6 +98,14 @@ static struct sm_error *get_by_id_alone(struct sm_symbolizer *self, const char *
 	*ret = kept->is_whole ? kept : NULL;
 	pthread_mutex_unlock(&kept->lock);
 	return err;
+}
+
+struct sm_error *sm_symbolizer_download(const struct sm_symbolizer *self,
+					const struct sm_binary_question *question)
+{
+	SM_GUARD(free_kept) struct sm_kept_binary *passing = NULL;
+	SM_TRY(new_kept(question, &passing));
+	return sm_download_binary(&passing->binary, self->search);
 }
 
 struct sm_error *sm_symbolizer_answer(struct sm_symbolizer *self,

@@ -32,5 +32,8 @@ struct sm_binary_question {
 
 void sm_binary_question_free(struct sm_binary_question *question);
 
+/* Fetches the files that the answer will need, and keeps nothing. */
+struct sm_error *sm_symbolizer_download(const struct sm_symbolizer *symbolizer,
+					const struct sm_binary_question *question);
 struct sm_error *sm_symbolizer_answer(struct sm_symbolizer *symbolizer,
 				      struct sm_binary_question *question);

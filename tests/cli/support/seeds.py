@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 LARGEST = 40_000
-SIDE_FILES = {"jitdump": "jit-7.dump", "proguard": "mapping.txt", "unwinder": "app"}
+SIDE_FILES = {"jitdump": "jit-7.dump", "proguard": "mapping.txt", "unwinder": "app", "go": "go-app"}
 
 
 def small_file(path):
