@@ -2,14 +2,20 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
+static bool is_stray_control(uint8_t byte)
+{
+	return byte < ' ' && !isspace(byte) && byte != '\x1b';
+}
+
 bool sm_source_is_text(const struct sm_source *source)
 {
 	for (size_t i = 0; i < source->head_size; i++)
-		if (source->head[i] < ' ' && !isspace(source->head[i]) && source->head[i] != '\x1b')
+		if (is_stray_control(source->head[i]))
 			return false;
 	return true;
 }
@@ -29,35 +35,85 @@ static size_t line_length(const uint8_t *bytes, size_t size)
 	return last ? (size_t)(last - bytes) + 1 : 0;
 }
 
-struct sm_error *sm_lines_next(struct sm_lines *lines, const char **ret)
+/* A name may have a control character, or be in an old encoding. Only noise has both. */
+static bool is_noise(struct sm_text line)
+{
+	const uint8_t *bytes = (const uint8_t *)line.chars;
+	bool has_control = false, is_utf8 = true;
+	for (size_t at = 0, length; at < line.length; at += SM_MAX(length, (size_t)1)) {
+		length = sm_decode_character(bytes + at, line.length - at, &(uint32_t){ 0 });
+		has_control |= is_stray_control(bytes[at]);
+		is_utf8 &= length != 0;
+	}
+	return (has_control && !is_utf8) || memchr(bytes, '\0', line.length) ||
+	       memmem(bytes, line.length, "\xff\xff\xff\xff", 4);
+}
+
+/* Spares nearly every line the look above: it has neither 0xff nor anything below a space. */
+static bool is_plain(struct sm_text line)
+{
+	typedef uint8_t sixteen __attribute__((vector_size(16)));
+	size_t length = line.length - (line.chars[line.length - 1] == '\n');
+	length -= length && line.chars[length - 1] == '\r';
+	sixteen bytes, odd = { 0 };
+	if (length < sizeof(bytes))
+		return false;
+	for (size_t at = 0; at < length; at += sizeof(bytes)) {
+		memcpy(&bytes, line.chars + SM_MIN(at, length - sizeof(bytes)), sizeof(bytes));
+		odd |= (sixteen)(bytes + 1 <= ' ');
+	}
+	return memcmp(&odd, &(sixteen){ 0 }, sizeof(odd)) == 0;
+}
+
+/* Shows the next line, with its break. It is empty at the end. */
+static struct sm_error *peek_line(struct sm_lines *lines, struct sm_text *ret)
 {
 	const struct sm_source *source = lines->input.source;
-	struct sm_cursor next;
-	size_t length = 0;
-	*ret = NULL;
+	*ret = sm_text_of("");
 	lines->offset = lines->input.offset;
-	for (size_t wanted = 4096; !length; wanted *= 4) {
-		if (wanted > SM_LONGEST_LINE)
-			return sm_error_bad_data(source->name, lines->offset,
-						 "line %" PRIu64
-						 " is longer than the limit of %d bytes",
-						 lines->number + 1, SM_LONGEST_LINE);
+	for (size_t wanted = 4096; wanted <= SM_LONGEST_LINE; wanted *= 4) {
+		struct sm_cursor next;
 		SM_TRY(sm_buffered_peek(&lines->input, wanted, &next));
 		size_t seen = sm_cursor_left(&next);
-		length = seen ? line_length(next.data + next.pos, seen) : 0;
-		if (!length && seen < wanted && (!seen || source->cut))
-			return NULL;
-		length = !length && seen < wanted ? seen : length;
+		size_t length = seen ? line_length(next.data + next.pos, seen) : 0;
+		if (!length && seen == wanted)
+			continue;
+		if (length || (seen && !source->cut))
+			*ret = (struct sm_text){ (const char *)next.data + next.pos,
+						 length ? length : seen };
+		return NULL;
 	}
-	lines->number++;
-	if (memchr(next.data + next.pos, '\0', length))
-		return sm_error_bad_data(source->name, lines->offset,
-					 "line %" PRIu64 " has a NUL byte, so it is not text",
-					 lines->number);
-	lines->line.count = 0;
-	SM_TRY_ALLOC(sm_vec_append(&lines->line, next.data + next.pos, length));
-	lines->line.items[length] = '\0'; /* a vector has room for one more */
-	lines->input.offset += length;
-	*ret = sm_next_line(&lines->line, &(size_t){ 0 });
+	return sm_error_bad_data(source->name, lines->offset,
+				 "line %" PRIu64 " is longer than the limit of %d bytes",
+				 lines->number + 1, SM_LONGEST_LINE);
+}
+
+struct sm_error *sm_lines_next(struct sm_lines *lines, const char **ret)
+{
+	struct sm_source *source = lines->input.source;
+	struct sm_text line;
+	*ret = NULL;
+	for (;;) {
+		SM_TRY(peek_line(lines, &line));
+		if (!line.length)
+			break;
+		lines->number++;
+		lines->input.offset += line.length;
+		if (is_plain(line) || !is_noise(line)) {
+			lines->line.count = 0;
+			SM_TRY_ALLOC(sm_vec_append(&lines->line, line.chars, line.length));
+			lines->line.items[line.length] = '\0'; /* a vector has room for one more */
+			*ret = sm_next_line(&lines->line, &(size_t){ 0 });
+			return NULL;
+		}
+		/* Its start may be of one line, and its end of another. */
+		sm_note_hole(&source->damage,
+			     (struct sm_hole){ source->name,
+					       "a line with NUL bytes, or others that are no text",
+					       lines->offset, line.length });
+	}
+	if (source->cut)
+		sm_note_cut(&source->damage, (struct sm_cut){ source->name, "it is cut short",
+							      lines->offset, true });
 	return NULL;
 }

@@ -15,5 +15,8 @@ struct sm_lines {
 
 void sm_lines_free(struct sm_lines *lines);
 
-/* Gives a line as sm_next_line() does, which lasts until the next call; or NULL at the end. */
+/*
+ * Gives a line as sm_next_line() does, which lasts until the next call; or NULL at the end. Lines
+ * that are no text are stepped over, and noted as the source's damage.
+ */
 struct sm_error *sm_lines_next(struct sm_lines *lines, const char **ret);

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/error.h"
+#include "base/damage.h"
 
 enum { SM_SOURCE_HEAD = 512 };
 
@@ -19,6 +19,7 @@ struct sm_source {
 	int64_t modified; /* seconds since 1970, or 0 if it is no file */
 	uint8_t head[SM_SOURCE_HEAD];
 	size_t head_size;
+	struct sm_damage damage; /* for its reader to note; a recording has its own */
 
 	/* Where the bytes come from: one of these three. */
 	const uint8_t *memory;

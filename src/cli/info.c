@@ -22,6 +22,29 @@ static const char help[] =
 	"  stackmill info perf.data --records | grep MMAP\n";
 /* clang-format on */
 
+struct listing {
+	struct sm_callbacks console;
+	bool was_warned;
+};
+
+static void note_warning(void *context, const char *message)
+{
+	struct listing *listing = context;
+	listing->was_warned = true;
+	listing->console.warning(listing->console.context, message);
+}
+
+/* A listing warns of nothing but what the recording lacks. It goes to the end in any case. */
+static int list_records(const struct request *request, const struct sm_table_opts *opts)
+{
+	struct listing listing = { console_callbacks(true) };
+	struct sm_callbacks callbacks = { sizeof(callbacks), &listing, note_warning };
+	TRY(library_error(sm_print_records(request->inputs, STDOUT_FILENO, &callbacks, opts)));
+	return request->convert.strict && listing.was_warned
+		       ? failure("--strict accepts only whole inputs")
+		       : EXIT_DONE;
+}
+
 int run_info(int argc, char **argv, struct request *request)
 {
 	static const struct flag own_flags[] = { { "records", set_switch }, { 0 } };
@@ -35,11 +58,8 @@ int run_info(int argc, char **argv, struct request *request)
 		return print_help(help);
 	TRY((lists_records ? take_one_input : take_inputs)(request, argc - optind, argv + optind));
 	settle_table(request, &opts);
-	if (lists_records) {
-		struct sm_callbacks callbacks = console_callbacks(true);
-		return library_error(
-			sm_print_records(request->inputs, STDOUT_FILENO, &callbacks, &opts));
-	}
+	if (lists_records)
+		return list_records(request, &opts);
 	request->convert.split = request->convert.merge_threads = true;
 	return convert_and_print(request, sm_print_info, &opts);
 }

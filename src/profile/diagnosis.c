@@ -1,6 +1,7 @@
 #include "profile/diagnosis.h"
 
 #include "base/print.h"
+#include "profile/integrity.h"
 
 enum { MOST_EXAMPLES = 3, FEW_SAMPLES = 100 };
 
@@ -200,10 +201,38 @@ static struct sm_error *examine_files(struct sm_diagnosis *self, const struct sm
 	return NULL;
 }
 
+/* Nothing says what share of the samples these cost, so they count as all, and come first. */
+static struct sm_error *examine_inputs(struct sm_diagnosis *self, const struct sm_profile *profile)
+{
+	static const struct {
+		const char *prefix, *topic, *cure;
+	} faults[] = {
+		{ SM_DAMAGE_COMMENT, "damaged-input",
+		  "copy it again in binary mode, or record again with nothing else writing to the file" },
+		{ SM_CUT_COMMENT, "cut-input",
+		  "copy all of it again, or record again with room on the disk, and stop the recorder with Ctrl-C or SIGTERM" },
+	};
+	for (size_t i = 0; i < SM_COUNT_OF(faults); i++) {
+		size_t listed = 0;
+		sm_for_each(comment, &profile->comments) {
+			const char *text = sm_string_of(profile, comment->key);
+			if (sm_starts_with(text, faults[i].prefix) && listed++ < MOST_EXAMPLES)
+				SM_TRY_ALLOC(sm_vec_push(
+					&self->findings,
+					(struct sm_finding){ faults[i].topic,
+							     text + strlen(faults[i].prefix),
+							     faults[i].cure, 1 }));
+		}
+	}
+	return NULL;
+}
+
 static int worst_first(const void *left, const void *right)
 {
 	const struct sm_finding *a = left, *b = right;
-	return a->share != b->share ? SM_COMPARE(b->share, a->share) : strcmp(a->topic, b->topic);
+	int order =
+		a->share != b->share ? SM_COMPARE(b->share, a->share) : strcmp(a->topic, b->topic);
+	return order ? order : strcmp(a->problem, b->problem);
 }
 
 struct sm_error *sm_diagnose(const struct sm_profile *profile, struct sm_diagnosis *ret)
@@ -211,6 +240,7 @@ struct sm_error *sm_diagnose(const struct sm_profile *profile, struct sm_diagnos
 	uint64_t samples = profile->stats[SM_STAT_SAMPLES],
 		 lost = profile->stats[SM_STAT_LOST_SAMPLES];
 	SM_TRY(count_uses(profile, ret));
+	SM_TRY(examine_inputs(ret, profile));
 	SM_TRY(examine_files(ret, profile));
 	SM_TRY(add_finding(
 		ret, "lost-samples", lost, samples + lost, "samples were lost while recording", "",

@@ -117,6 +117,7 @@ struct sm_error *sm_recording_add_feature(struct sm_recording *recording, enum s
 	SM_TRY(read_feature(recording, feature, &cur));
 	if (!cur.failed || !size)
 		return NULL;
+	recording->damage.in_description = true;
 	if (feature == SM_FEATURE_BUILD_ID)
 		return sm_warn(
 			callbacks,

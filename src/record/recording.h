@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/damage.h"
 #include "record/change.h"
 #include "record/event.h"
 #include "record/simpleperf.h"
@@ -36,7 +37,8 @@ struct sm_recording {
 	uint64_t wall_clock_offset; /* to add to a recorded time */
 
 	struct sm_simpleperf *simpleperf; /* NULL if Linux perf made it */
-	bool rounds_are_void; /* FINISHED_ROUND promises nothing about this one's order */
+	bool rounds_are_void;	 /* FINISHED_ROUND promises nothing about this one's order */
+	struct sm_damage damage; /* complete once the last record has been read */
 	struct sm_arena arena;
 };
 

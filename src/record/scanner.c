@@ -188,6 +188,7 @@ static struct sm_error *scan_record(struct sm_scanner *scanner, const struct sm_
 struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 {
 	struct sm_record_reader *reader = scanner->reader;
+	const struct sm_recording *recording = &reader->recording;
 	for (size_t scanned = 0; scanned < STEP_SIZE && !scanner->done;) {
 		struct sm_record record;
 		struct sm_source *home;
@@ -196,11 +197,15 @@ struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 		if (!record.data) {
 			scanner->done = true;
 			SM_TRY(close_block(scanner));
+			SM_TRY(sm_report_damage(&recording->damage, recording->name,
+						scanner->strict, scanner->callbacks));
 			break;
 		}
 		SM_TRY(scan_record(scanner, &record, home));
 		scanned += record.size;
 	}
+	if (scanner->strict)
+		SM_TRY(sm_refuse_damage(&recording->damage, recording->name));
 	return sm_scanner_progress(scanner);
 }
 

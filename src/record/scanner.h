@@ -26,6 +26,7 @@ struct sm_scanner {
 	struct sm_record_reader *reader;
 	const struct sm_callbacks *callbacks;
 	struct sm_joiner *joiner; /* optional; to be set before the first step */
+	bool strict;		  /* likewise: damage ends the pass */
 
 	/* Results, which the caller takes from between steps. */
 	SM_VEC(struct sm_block) blocks; /* in file order */

@@ -50,6 +50,7 @@ def test_perf_was_killed(tail):
     result = stacks(sampled_app().as_file(unfinished=True) + tail)
     assert result == {STACK: 1}
     assert len(result.warnings) == 1 and warned(result, "unfinished")
+    assert bool(warned(result, "damaged", "4096 bytes")) == (len(tail) == 4096)
 
 
 @pytest.mark.parametrize("mode", [Recording.as_file, Recording.as_pipe], ids=["file", "pipe"])
@@ -118,26 +119,30 @@ def test_damaged_header(at, value, cause):
     assert cause in error_of(bytes(data))
 
 
-@pytest.mark.parametrize("record, cause", [
-    (struct.pack("<IHH", 9, 0, 0), "size"),
-    (struct.pack("<IHH", 9, 0, 7), "size"),
-    (struct.pack("<IHH", 9, 0, 60_000), "past its end"),
-    (struct.pack("<IHH5Q", 9, 2, 48, APP, PID, 1, 1, 2**61), "SAMPLE"),
-    (struct.pack("<IHHQ", 10, 2, 16, PID), "MMAP"),
-    (struct.pack("<IHH", 3, 0, 8), "COMM"),
-    (struct.pack("<IHHQ", 7, 0, 16, PID), "FORK"),
-    (struct.pack("<IHH2Q", 22, 0, 24, 1, 2**61), "CALLCHAIN_DEFERRED"),
-    (struct.pack("<IHHQ", 71, 0, 16, 2**64 - 1), "payload"),
-    (struct.pack("<IHHQ", 81, 0, 16, 12345), "compressed"),
-    (struct.pack("<IHHQ", 83, 0, 16, 2**40), "COMPRESSED"),
-], ids=lambda value: value if isinstance(value, str) else "")
-def test_damaged_record_is_named_with_its_file_and_offset(record, cause):
+@pytest.mark.parametrize("record", [
+    struct.pack("<IHH", 9, 0, 0),
+    struct.pack("<IHH", 9, 0, 7),
+    struct.pack("<IHH", 9, 0, 60_000),
+    struct.pack("<IHH5Q", 9, 2, 48, APP, PID, 1, 1, 2**61),
+    struct.pack("<IHH6Q", 9, 2, 56, APP, PID, 1, 1, 0, APP),
+    struct.pack("<IHHQ", 10, 2, 16, PID),
+    struct.pack("<IHH", 3, 0, 8),
+    struct.pack("<IHHQ", 7, 0, 16, PID),
+    struct.pack("<IHH2Q", 22, 0, 24, 1, 2**61),
+    struct.pack("<IHHQ", 71, 0, 16, 2**64 - 1),
+    struct.pack("<IHHQ", 81, 0, 16, 12345),
+    struct.pack("<IHHQ", 83, 0, 16, 2**40),
+], ids=lambda record: record.hex()[:16])
+def test_damaged_record_is_named_with_its_file_and_offset(record):
     recording = sampled_app()
+    recording.finished_round()
     recording.records.append(record)
     data = add_sample(recording).as_file()
-    error, start = error_of(data), data.index(recording.records[0]) + sum(map(len, recording.records[:3]))
-    assert "input1.data" in error and cause in error
-    assert start <= offset_in(error) <= start + len(record)
+    start = data.index(recording.records[0]) + sum(map(len, recording.records[:4]))
+    result = stacks(data)
+    warning, = warned(result, "input1.data", "damaged")
+    assert result == {STACK: 2} and offset_in(warning) in (start, start - 8)
+    assert f" {start + len(record) - offset_in(warning)} bytes were skipped" in warning
 
 
 def test_damaged_feature_spares_the_samples():
@@ -145,3 +150,4 @@ def test_damaged_feature_spares_the_samples():
     recording.features[perf.CMDLINE] = recording.pack("II", 2**32 - 1, 2**32 - 1)
     result = stacks(recording)
     assert result == {STACK: 1} and warned(result, "feature", "damaged")
+    assert "its header is damaged" in stackmill("convert", recording, "--strict", status=1).stderr

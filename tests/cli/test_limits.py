@@ -92,7 +92,7 @@ def test_number_of_sample_types():
 
 def test_size_of_a_record():
     start = sampled_app().as_pipe()
-    assert f"limit of {LARGEST_RECORD}" in refusal(start + struct.pack("<IHH", 32769, 0xffff, 0xffff))
+    assert "damaged" in refusal(start + struct.pack("<IHH", 32769, 0xffff, 0xffff), "--strict")
     assert f"limit of {LARGEST_RECORD}" in refusal(start + struct.pack("<IHHII", 66, 0, 16, 2**31, 0))
     assert f"limit is {LARGEST_RECORD}" in refusal(pprof() + b"\x32" + varint(2**40))
 
@@ -138,4 +138,4 @@ def test_size_of_a_compressed_side_file():
 
 
 def test_compression_does_not_nest():
-    assert "not a perf recording" in refusal(zstd(zstd(sampled_app().as_file())))
+    assert "twice, and the limit is one layer" in refusal(zstd(zstd(sampled_app().as_file())))

@@ -77,7 +77,8 @@ def test_cut_file_gives_its_whole_events():
 
 def test_damaged_event_is_placed():
     head = attr() + launch()
-    assert f"byte {len(head)}" in stackmill("convert", head + field(2, b"\x1a\x7f"), status=1).stderr
+    result = stacks(head + field(2, b"\x1a\x7f") + event(9, 3, SAMPLE))
+    assert result == {STACK: 1} and warned(result, f"damaged at byte {len(head)}", " 4 bytes")
 
 
 def test_output_has_prefixes_and_metadata_and_follows_its_ending():

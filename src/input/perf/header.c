@@ -1,5 +1,6 @@
 #include "input/perf/header.h"
 
+#include "base/callbacks.h"
 #include "record/features.h"
 #include <inttypes.h>
 
@@ -23,9 +24,20 @@ struct header_reader {
 	uint64_t budget; /* sections cannot overlap, so together they fit in the file */
 };
 
-bool sm_perf_has_magic(const uint8_t *head, size_t size)
+/* perf's warnings come first in `perf record -o - &> FILE`. Gives their length, or 0. */
+static size_t preamble_size(const struct sm_source *source)
 {
-	return size >= MAGIC_SIZE &&
+	static const char pipe_header[PIPE_HEADER_SIZE] = "PERFILE2\x10";
+	const uint8_t *header =
+		memmem(source->head, source->head_size, pipe_header, sizeof(pipe_header));
+	size_t size = header ? (size_t)(header - source->head) : 0;
+	return size && header[-1] == '\n' && !memchr(source->head, '\0', size) ? size : 0;
+}
+
+bool sm_perf_has_header(const struct sm_source *source)
+{
+	const uint8_t *head = source->head + preamble_size(source);
+	return source->head_size >= MAGIC_SIZE &&
 	       (!memcmp(head, "PERFILE2", MAGIC_SIZE) || !memcmp(head, "2ELIFREP", MAGIC_SIZE));
 }
 
@@ -114,19 +126,29 @@ static struct sm_error *read_features(struct header_reader *reader, const uint64
 				      struct sm_perf_layout *layout)
 {
 	struct section entry = { layout->end, SECTION_SIZE };
+	unsigned misplaced = 0;
 	for (unsigned feature = 0; feature < SM_FEATURE_COUNT; feature++) {
 		if (!(map[feature / 64] >> feature % 64 & 1))
 			continue;
 		struct sm_cursor cur;
 		SM_TRY(load(reader, entry, &cur));
-		if (!cur.failed)
-			SM_TRY(load(reader, read_section(&cur), &cur));
+		struct section section = read_section(&cur);
+		bool is_misplaced = !cur.failed && section.offset < layout->start;
+		misplaced += is_misplaced;
+		if (!cur.failed && !is_misplaced)
+			SM_TRY(load(reader, section, &cur));
 		layout->cut |= cur.failed;
-		if (!cur.failed)
+		if (!cur.failed && !is_misplaced)
 			SM_TRY(sm_recording_add_feature(reader->recording, feature, cur.data,
 							cur.len, callbacks));
 		entry.offset = sm_saturating_add(entry.offset, SECTION_SIZE);
 	}
+	reader->recording->damage.in_description |= misplaced != 0;
+	if (misplaced)
+		SM_TRY(sm_warn(
+			callbacks,
+			"%s: the table of header features is damaged, which costs %u of them",
+			reader->source->name, misplaced));
 	return sm_recording_apply_event_desc(reader->recording);
 }
 
@@ -145,12 +167,13 @@ static struct sm_error *has_features_at(struct header_reader *reader, uint64_t o
 struct sm_error *sm_perf_read_header(struct sm_source *source, const struct sm_callbacks *callbacks,
 				     struct sm_recording *recording, struct sm_perf_layout *ret)
 {
-	recording->swap = (source->head[0] == '2') != SM_HOST_IS_BIG_ENDIAN;
-	struct sm_cursor header = { source->head, MAGIC_SIZE, source->head_size, recording->swap,
-				    false };
+	size_t preamble = preamble_size(source);
+	recording->swap = (source->head[preamble] == '2') != SM_HOST_IS_BIG_ENDIAN;
+	struct sm_cursor header = { source->head, preamble + MAGIC_SIZE, source->head_size,
+				    recording->swap, false };
 	uint64_t size = sm_cursor_u64(&header);
 	if (size == PIPE_HEADER_SIZE) {
-		*ret = (struct sm_perf_layout){ .start = PIPE_HEADER_SIZE, .end = UINT64_MAX };
+		*ret = (struct sm_perf_layout){ header.pos, UINT64_MAX, preamble, .is_pipe = true };
 		return NULL;
 	}
 	if (!header.failed && size < HEADER_SIZE_WITHOUT_FEATURES)

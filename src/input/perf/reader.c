@@ -5,42 +5,34 @@
 #include "base/text.h"
 #include "input/perf/framer.h"
 #include "record/dialect.h"
-#include <inttypes.h>
+#include <dirent.h>
 #include <unistd.h>
 
 struct perf_reader {
 	struct sm_record_reader reader;
-	const struct sm_callbacks *callbacks;
 	SM_VEC(struct sm_source *) sources; /* the first has the header */
 	size_t current;
 	struct sm_framer framer;
-	bool warned;
 	struct sm_bytes joined; /* the slices of a split record */
 	bool joined_was_given;
 };
 
 bool sm_perf_recognizes(const struct sm_source *source)
 {
-	return sm_perf_has_magic(source->head, source->head_size);
+	return sm_perf_has_header(source);
 }
 
-static struct sm_error *warn_if_incomplete(struct perf_reader *self)
+static void note_ending(struct perf_reader *self)
 {
 	const struct sm_framer *framer = &self->framer;
-	const char *name = framer->source->name;
-	bool cut = framer->cut || framer->layout.cut || framer->source->cut;
-	if (self->warned || !(cut || framer->layout.unfinished))
-		return NULL;
-	self->warned = true;
+	const struct sm_source *source = framer->source;
+	struct sm_cut cut = { source->name, "the recording is cut short", framer->offset,
+			      source->cut };
 	if (framer->layout.unfinished)
-		return sm_warn(
-			self->callbacks,
-			"%s: the recording is unfinished (was perf killed?); every whole record was used, but it has no build ids",
-			name);
-	return sm_warn(self->callbacks,
-		       "%s: the recording is cut short; every whole record, up to byte %" PRIu64
-		       ", was used",
-		       name, framer->offset);
+		cut.cause =
+			"the recording is unfinished (was perf killed?), so it has no build ids";
+	if (framer->layout.unfinished || framer->cut || framer->layout.cut || source->cut)
+		sm_note_cut(&self->reader.recording.damage, cut);
 }
 
 /* simpleperf cuts a record of its own that is too long for a header into slices. */
@@ -65,12 +57,17 @@ static struct sm_error *join_slice(struct perf_reader *self, struct sm_source **
 		return NULL;
 	/* Old recorders split the tracing data under its ordinary type, whose size cannot
 	 * hold it. */
-	if (record->type == SM_RECORD_TRACING_DATA) {
-		record->type = SM_RECORD_SPLIT;
-		return NULL;
+	struct sm_damage *damage = &self->reader.recording.damage;
+	if (record->type != SM_RECORD_TRACING_DATA) {
+		if (!damage->hole_count)
+			return sm_error_bad_data(
+				record->file, record->offset,
+				"the data is damaged: the slices of a split record do not add up to its size");
+		damage->skipped_bytes += joined->count; /* a hole took the others */
 	}
-	return sm_error_bad_data(record->file, record->offset,
-				 "the slices of a split record do not add up to its size");
+	record->type = SM_RECORD_SPLIT;
+	record->size = SM_RECORD_HEADER_SIZE;
+	return NULL;
 }
 
 static struct sm_error *take_tracing_data(struct perf_reader *self)
@@ -99,12 +96,12 @@ static struct sm_error *next(struct sm_record_reader *reader, struct sm_source *
 			return ret->type == SM_RECORD_SPLIT || ret->type == SM_RECORD_SPLIT_END
 				       ? join_slice(self, home, ret)
 				       : NULL;
-		SM_TRY(warn_if_incomplete(self));
+		note_ending(self);
 		if (self->current + 1 == self->sources.count)
 			return NULL;
 		struct sm_perf_layout all = { .end = UINT64_MAX };
 		SM_TRY(sm_framer_start(&self->framer, self->sources.items[++self->current], all,
-				       reader->recording.swap));
+				       &reader->recording));
 	}
 }
 
@@ -147,7 +144,6 @@ static struct sm_error *open_reader(struct sm_source *source, const struct sm_ca
 	if (self)
 		*self = (struct perf_reader){
 			.reader = { .next = next, .progress = progress, .close = close_reader },
-			.callbacks = callbacks,
 		};
 	SM_GUARD(sm_record_reader_close_at)
 	struct sm_record_reader *reader = (struct sm_record_reader *)self;
@@ -162,7 +158,7 @@ static struct sm_error *open_reader(struct sm_source *source, const struct sm_ca
 	recording->modified = source->modified;
 	SM_TRY(sm_perf_read_header(source, callbacks, recording, &layout));
 	SM_TRY(sm_recording_detect_simpleperf(recording, callbacks));
-	SM_TRY(sm_framer_start(&self->framer, source, layout, recording->swap));
+	SM_TRY(sm_framer_start(&self->framer, source, layout, recording));
 	*ret = sm_take(reader);
 	return NULL;
 }
@@ -182,19 +178,53 @@ struct sm_error *sm_perf_open(struct sm_source *source, const struct sm_callback
 	return NULL;
 }
 
+static struct sm_error *count_thread_files(const char *folder, unsigned *ret)
+{
+	DIR *entries = opendir(folder);
+	if (!entries)
+		return sm_error_system(folder, "open");
+	*ret = 0;
+	for (const struct dirent *entry; (entry = readdir(entries));) {
+		if (!sm_starts_with(entry->d_name, "data."))
+			continue;
+		const char *number = entry->d_name + strlen("data.");
+		*ret += *number && !number[strspn(number, "0123456789")];
+	}
+	closedir(entries);
+	return NULL;
+}
+
+static struct sm_error *note_missing_file(struct sm_recording *recording, unsigned number)
+{
+	SM_AUTO_FREE char *text =
+		sm_format("the recording is cut short: data.%u is missing", number);
+	const char *cause = text ? sm_arena_string(&recording->arena, sm_text_of(text)) : NULL;
+	SM_TRY_ALLOC(cause);
+	sm_note_cut(&recording->damage, (struct sm_cut){ recording->name, cause, SM_NO_OFFSET });
+	return NULL;
+}
+
 /* Each of the recorder's threads wrote a file, numbered from 0, of records alone. */
 static struct sm_error *add_thread_files(struct perf_reader *self, const char *folder)
 {
-	for (unsigned number = 0;; number++) {
+	struct sm_recording *recording = &self->reader.recording;
+	unsigned count;
+	SM_TRY(count_thread_files(folder, &count));
+	/* Twice the count finds them all unless most are missing, and a stray name cannot raise it.
+	 */
+	for (unsigned number = 0; self->sources.count <= count && number <= 2 * count; number++) {
 		SM_AUTO_FREE char *path = sm_format("%s/data.%u", folder, number);
 		SM_TRY_ALLOC(path);
-		if (access(path, F_OK))
-			return NULL;
+		if (access(path, F_OK)) {
+			SM_TRY(note_missing_file(recording, number));
+			continue;
+		}
 		struct sm_source *source;
 		SM_TRY(sm_source_open(path, &source));
 		SM_TRY(add_source(self, source));
-		self->reader.recording.rounds_are_void = true;
+		recording->rounds_are_void = true;
 	}
+	return NULL;
 }
 
 struct sm_error *sm_perf_open_folder(const char *path, const struct sm_callbacks *callbacks,

@@ -1,16 +1,18 @@
 #include "input/perf_proto/reader.h"
 
 #include "base/callbacks.h"
-#include "base/fields.h"
 #include "base/limits.h"
+#include "base/resync.h"
 #include "base/unpack.h"
+#include "base/wire.h"
 #include "input/perf_proto/metadata.h"
 #include "record/encode.h"
-#include <inttypes.h>
 
 enum {
 	FIELD_FILE_ATTR = 1,
 	FIELD_EVENT = 2,
+	EVENT_KEY = FIELD_EVENT << 3 | SM_WIRE_BYTES,
+	LAST_FIELD = 127, /* with room for new ones */
 	RECORDS_PER_ROUND = 4096,
 };
 
@@ -19,7 +21,8 @@ struct proto_reader {
 	struct sm_buffered input;
 	struct sm_unpacker unpacker;
 	struct sm_retelling retelling;
-	bool was_cut;
+	struct sm_damage *damage, known_damage; /* the second pass meets it again */
+	bool has_met_event;
 	unsigned since_round;
 };
 
@@ -47,32 +50,110 @@ bool sm_perf_proto_recognizes(const struct sm_source *source)
 	return is_whole ? !head.failed : has_attr;
 }
 
+static bool read_head(struct sm_cursor *cur, struct sm_field *ret)
+{
+	return sm_field_head(cur, ret) && ret->number <= LAST_FIELD &&
+	       ret->size <= SM_LARGEST_RECORD &&
+	       (ret->type == SM_WIRE_BYTES ||
+		(ret->type == SM_WIRE_VARINT && ret->number > FIELD_EVENT));
+}
+
+/* An event is made of its header, which starts with its type, and then a body and a time. */
+static bool starts_like_event(struct sm_cursor content)
+{
+	struct sm_field header, type;
+	return sm_field_head(&content, &header) && header.number == 1 &&
+	       header.type == SM_WIRE_BYTES && sm_field_head(&content, &type) && type.number == 1 &&
+	       type.type == SM_WIRE_VARINT;
+}
+
+static uint64_t probe_event(void *context, const uint8_t *bytes, size_t size)
+{
+	struct sm_cursor cur = { bytes, .len = size };
+	struct sm_field field;
+	(void)context;
+	return read_head(&cur, &field) && field.number == FIELD_EVENT && field.size <= UINT16_MAX &&
+			       starts_like_event(cur)
+		       ? cur.pos + field.size
+		       : 0;
+}
+
+/* `may_be_cut` is for a field that only lacks its end. */
+static struct sm_error *recover(struct proto_reader *self, bool may_be_cut)
+{
+	const char *name = self->input.source->name;
+	uint64_t start = self->input.offset;
+	bool found;
+	SM_TRY(sm_skip_to_records(&self->input, probe_event, NULL, &found));
+	if (!found && may_be_cut)
+		sm_note_cut(self->damage,
+			    (struct sm_cut){ name, "the recording is cut short", start });
+	else if (!self->has_met_event)
+		return sm_error_bad_data(
+			name, start,
+			"the data is damaged where it describes its events, so no sample can be trusted");
+	else
+		sm_note_hole(self->damage, (struct sm_hole){ name, "no whole event is there", start,
+							     self->input.offset - start });
+	return NULL;
+}
+
+/* Shows the next field with its head, unless it is damaged. The cursor fails if that has no end. */
+static struct sm_error *peek_field(struct proto_reader *self, struct sm_field *field,
+				   struct sm_cursor *ret)
+{
+	struct sm_cursor bytes;
+	SM_TRY(sm_buffered_peek(&self->input, SM_LONGEST_FIELD_HEAD, &bytes));
+	size_t start = bytes.pos;
+	*ret = (struct sm_cursor){ 0 };
+	if (!read_head(&bytes, field)) {
+		ret->failed = bytes.failed && !sm_cursor_left(&bytes);
+		return NULL;
+	}
+	size_t head_size = bytes.pos - start, size = head_size + field->size;
+	SM_TRY(sm_buffered_peek(&self->input, size + 1, &bytes));
+	const uint8_t *data = bytes.data + bytes.pos;
+	ret->failed = sm_cursor_left(&bytes) < size;
+	if (ret->failed || sm_ends_in_hole(data, size, sm_cursor_left(&bytes)))
+		return NULL;
+	/* Writers keep the events together, so this would be damage that swallows some. */
+	if (self->has_met_event && field->number > FIELD_EVENT && field->size &&
+	    sm_cursor_left(&bytes) > size && data[size] == EVENT_KEY &&
+	    !protobuf_c_message_descriptor_get_field(&sm__quipper__perf_data__descriptor,
+						     (unsigned)field->number))
+		return NULL;
+	*ret = (struct sm_cursor){ data, .len = size };
+	field->data = data + head_size;
+	return NULL;
+}
+
 /* Gives NULL at the end. The other fields go to `rest`, unless that is NULL. */
 static struct sm_error *next_event(struct proto_reader *self, struct sm_bytes *rest,
 				   uint64_t *offset, Sm__Quipper__Event **ret)
 {
-	for (*ret = NULL;;) {
-		struct sm_stored_field stored;
-		SM_TRY(sm_read_field(&self->input, "PerfDataProto", &stored));
-		struct sm_field field = stored.field;
-		*offset = stored.offset;
-		self->was_cut |= stored.whole.failed;
-		if (!field.data)
-			return NULL;
-		if (field.number == FIELD_EVENT) {
+	const struct sm_source *source = self->input.source;
+	for (*ret = NULL; !*ret && self->input.offset < source->size;) {
+		struct sm_field field;
+		struct sm_cursor whole;
+		*offset = self->input.offset;
+		SM_TRY(peek_field(self, &field, &whole));
+		if (whole.data && field.number == FIELD_EVENT)
 			SM_TRY(sm_unpack(&self->unpacker, &sm__quipper__event__descriptor,
 					 field.data, field.size, ret));
-			return *ret ? NULL
-				    : sm_error_bad_data(self->input.source->name, *offset,
-							"this event is not a valid message");
-		}
-		if (!rest)
+		if (!whole.data || (field.number == FIELD_EVENT && !*ret)) {
+			SM_TRY(recover(self, whole.failed));
 			continue;
-		SM_TRY(sm_check_limit(self->input.source->name, *offset,
+		}
+		self->input.offset += whole.len;
+		self->has_met_event |= *ret != NULL;
+		if (*ret || !rest)
+			continue;
+		SM_TRY(sm_check_limit(source->name, *offset,
 				      "the size of what describes the events",
-				      rest->count + stored.whole.len, SM_LARGEST_RECORD));
-		SM_TRY_ALLOC(sm_vec_append(rest, stored.whole.data, stored.whole.len));
+				      rest->count + whole.len, SM_LARGEST_RECORD));
+		SM_TRY_ALLOC(sm_vec_append(rest, whole.data, whole.len));
 	}
+	return NULL;
 }
 
 /* What describes the events comes after them, so they are read twice. */
@@ -90,19 +171,19 @@ static struct sm_error *describe(struct proto_reader *self, const struct sm_call
 		if (count % RECORDS_PER_ROUND == 0)
 			SM_TRY(sm_progress(callbacks, SM_STAGE_READING, offset, source->size));
 	}
-	if (self->was_cut || source->cut)
-		SM_TRY(sm_warn(
-			callbacks,
-			"%s: the recording is cut short; every whole record, up to byte %" PRIu64
-			", was used",
-			source->name, self->input.offset));
+	if (source->cut)
+		sm_note_cut(self->damage,
+			    (struct sm_cut){ source->name, "the recording is cut short",
+					     self->input.offset, true });
+	self->damage = &self->known_damage;
 
 	Sm__Quipper__PerfData *metadata;
 	SM_TRY(sm_unpack(&self->unpacker, &sm__quipper__perf_data__descriptor, rest.items,
 			 rest.count, &metadata));
 	if (!metadata)
-		return sm_error_bad_data(source->name, SM_NO_OFFSET,
-					 "what describes its events is not a valid message");
+		return sm_error_bad_data(
+			source->name, SM_NO_OFFSET,
+			"the data is damaged: what describes its events is not a valid message");
 	sm_buffered_free(&self->input);
 	self->input.offset = 0;
 	return sm_proto_describe(metadata, &survey, callbacks, &self->reader.recording);
@@ -161,6 +242,7 @@ struct sm_error *sm_perf_proto_open(struct sm_source *source, const struct sm_ca
 			    .progress = progress,
 			    .close = close_reader },
 		.input.source = source,
+		.damage = &self->reader.recording.damage,
 	};
 	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *reader = &self->reader;
 	SM_TRY(sm_source_spool(source));

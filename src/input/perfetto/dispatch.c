@@ -7,6 +7,7 @@ enum {
 	FLAG_NEEDS_STATE = 2,
 	UNPACKED_PER_BYTE = 4,
 	LARGEST_FTRACE_BUNDLE = 16 << 20,
+	SMALLEST_RESET = 4,	 /* bytes: a sequence and its flags */
 	MOST_PAYLOADS = 1 << 16, /* a real packet has at most three */
 };
 
@@ -62,6 +63,7 @@ void sm_dispatcher_free(struct sm_dispatcher *self)
 	sm_for_each(sequence, &self->sequences)
 		sm_sequence_free(sequence);
 	sm_table_free(&self->sequences);
+	sm_vec_free(&self->in_use);
 	sm_vec_free(&self->payloads);
 	sm_arena_free(&self->arena);
 }
@@ -118,6 +120,7 @@ static struct sm_error *handle(struct sm_dispatcher *self, const struct sm_field
 	if (message)
 		return payload->handle(&self->packet, message);
 	SM_TRY_ALLOC(!self->is_out_of_memory);
+	self->damaged_bytes += self->used > self->budget ? 0 : field->size;
 	return sm_trace_note(&self->packet.trace->health,
 			     self->used > self->budget ? SM_TROUBLE_OVERSIZED_PACKET
 						       : SM_TROUBLE_BAD_PACKET,
@@ -160,6 +163,9 @@ static struct sm_error *enter_sequence(struct sm_dispatcher *self, const struct 
 	if (!sequence || memcmp(&sequence->key, &header->sequence, sizeof(sequence->key)) != 0)
 		SM_TRY_ALLOC(sequence = sm_table_put(&self->sequences, &header->sequence));
 	self->packet.sequence = sequence;
+	if (!sequence->is_in_use)
+		SM_TRY_ALLOC(sm_vec_push(&self->in_use, sm_table_id(&self->sequences, sequence)));
+	sequence->is_in_use = true;
 	if (header->flags & FLAG_STATE_CLEARED)
 		return sm_sequence_reset(sequence, self->packet.trace);
 	sequence->is_valid &= !header->follows_loss;
@@ -199,6 +205,8 @@ struct sm_error *sm_dispatch(struct sm_dispatcher *self, struct sm_cursor packet
 	}
 	if (packet.failed) {
 		block->number = 0;
+		self->damaged_bytes += packet.len;
+		SM_TRY(packet.len < SMALLEST_RESET ? NULL : sm_dispatcher_forget(self));
 		return sm_trace_note(health, SM_TROUBLE_BAD_PACKET, 0, 1);
 	}
 
@@ -216,6 +224,19 @@ struct sm_error *sm_dispatch(struct sm_dispatcher *self, struct sm_cursor packet
 		else if (turn == PROFILES)
 			SM_TRY(sm_trace_note(health, SM_TROUBLE_STATE_LOST, 0, 1));
 	}
+	return NULL;
+}
+
+struct sm_error *sm_dispatcher_forget(struct sm_dispatcher *self)
+{
+	/* Only those in use since the last time, or many holes and many sequences would multiply.
+	 */
+	sm_for_each(id, &self->in_use) {
+		struct sm_sequence *sequence = &self->sequences.items[*id];
+		SM_TRY(sm_sequence_reset(sequence, self->packet.trace));
+		sequence->is_valid = sequence->is_in_use = false;
+	}
+	self->in_use.count = 0;
 	return NULL;
 }
 

@@ -6,6 +6,8 @@
 
 /* Set `packet.trace`, and leave the rest zero. */
 struct sm_dispatcher {
+	uint64_t damaged_bytes; /* of packets that were left out, for the caller to take */
+	struct sm_ids in_use;	/* the sequences that have had a packet since the last hole */
 	struct sm_packet packet;
 	SM_TABLE(struct sm_sequence) sequences;
 	SM_VEC(struct sm_field) payloads;
@@ -31,4 +33,7 @@ struct sm_error *sm_dispatch(struct sm_dispatcher *dispatcher, struct sm_cursor 
 			     size_t limit, struct sm_field *block);
 
 /* Ends every sequence. */
+/* To call where packets are missing. One may have given the ids of any sequence new meanings. */
+struct sm_error *sm_dispatcher_forget(struct sm_dispatcher *dispatcher);
+
 struct sm_error *sm_dispatcher_finish(struct sm_dispatcher *dispatcher);

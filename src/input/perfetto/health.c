@@ -117,6 +117,16 @@ static char *describe(const struct sm_trouble *trouble)
 	return sm_format("pid %" PRIu32, subject);
 }
 
+static const char *cure_of(const struct sm_trace_health *health, enum sm_trouble_kind kind)
+{
+	bool is_of_missing_packets =
+		kind == SM_TROUBLE_DUMP_NOT_CLOSED || kind == SM_TROUBLE_GRAPH_INCOMPLETE ||
+		(kind >= SM_TROUBLE_HEAP_PACKET_MISSING && kind <= SM_TROUBLE_NO_CLOCK);
+	return health->has_holes && is_of_missing_packets
+		       ? "the damage does that; copy the trace again, in binary mode"
+		       : wording[kind].cure;
+}
+
 static struct sm_error *warn_of_kind(const struct sm_trace_health *health,
 				     enum sm_trouble_kind kind, const char *file,
 				     struct sm_id_set pids, const struct sm_callbacks *callbacks)
@@ -140,7 +150,7 @@ static struct sm_error *warn_of_kind(const struct sm_trace_health *health,
 	}
 	SM_TRY_ALLOC(sm_vec_push(&list, 0));
 	return sm_warn(callbacks, "%s: %s%s, so %s; %s", file, wording[kind].problem, list.items,
-		       wording[kind].effect, wording[kind].cure);
+		       wording[kind].effect, cure_of(health, kind));
 }
 
 struct sm_error *sm_trace_warn(const struct sm_trace_health *health, const char *file,

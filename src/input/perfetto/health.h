@@ -42,6 +42,7 @@ struct sm_trouble {
 /* All zeros is a healthy trace. */
 struct sm_trace_health {
 	SM_TABLE(struct sm_trouble) troubles;
+	bool has_holes; /* which explain missing packets better than a full buffer does */
 };
 
 /* A `count` of 0 notes nothing. */

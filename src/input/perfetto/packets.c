@@ -1,8 +1,8 @@
 #include "input/perfetto/packets.h"
 
 enum {
-	WINDOW_SIZE = 256 << 10, /* stays in the cache between the read and the scan */
 	PACKET_NUMBER = 1,
+	PACKET_KEY = PACKET_NUMBER << 3 | SM_WIRE_BYTES,
 };
 
 static size_t buffered(const struct sm_packets *self)
@@ -25,7 +25,7 @@ static struct sm_error *fill(struct sm_packets *self, size_t size)
 	self->base += self->position;
 	self->position = 0;
 
-	size_t room = WINDOW_SIZE - window->count, got;
+	size_t room = self->refill_size - window->count, got;
 	SM_TRY_ALLOC(sm_vec_reserve(window, room));
 	SM_TRY(self->refill(self->context, window->items + window->count, room, &got));
 	window->count += got;
@@ -84,6 +84,35 @@ static struct sm_error *gather(struct sm_packets *self, uint64_t left, struct sm
 	return NULL;
 }
 
+/* A trace has no other fields today. One that leads to a packet may be new; any other is damage. */
+static struct sm_error *pass_foreign_field(struct sm_packets *self, uint64_t size)
+{
+	size = SM_MIN(size, (uint64_t)SM_PACKETS_WINDOW);
+	SM_TRY(fill(self, size + 1));
+	const uint8_t *content = self->window.items + self->position;
+	if (buffered(self) > size ? content[size] == PACKET_KEY
+				  : buffered(self) == size && self->drained)
+		self->position += size;
+	else
+		self->ending = SM_PACKETS_DAMAGED;
+	return NULL;
+}
+
+static struct sm_error *take(struct sm_packets *self, uint64_t size, struct sm_cursor *ret)
+{
+	SM_TRY(fill(self, size + 1));
+	const uint8_t *content = self->window.items + self->position;
+	if (buffered(self) < size) {
+		self->ending = SM_PACKETS_CUT;
+	} else if (size && sm_ends_in_hole(content, size, buffered(self))) {
+		self->ending = SM_PACKETS_DAMAGED;
+	} else {
+		*ret = (struct sm_cursor){ content, .len = size };
+		self->position += size;
+	}
+	return NULL;
+}
+
 struct sm_error *sm_packets_next(struct sm_packets *self, struct sm_cursor *ret)
 {
 	*ret = (struct sm_cursor){ 0 };
@@ -99,21 +128,28 @@ struct sm_error *sm_packets_next(struct sm_packets *self, struct sm_cursor *ret)
 			break;
 		self->position += head;
 
-		if (field.number != PACKET_NUMBER || field.type != SM_WIRE_BYTES) {
-			SM_TRY(advance(self, field.size, NULL));
-		} else if (field.size > WINDOW_SIZE) {
-			SM_TRY(gather(self, field.size, ret));
-		} else {
-			SM_TRY(fill(self, field.size));
-			if (buffered(self) < field.size) {
-				self->ending = SM_PACKETS_CUT;
-				break;
-			}
-			*ret = (struct sm_cursor){ self->window.items + self->position,
-						   .len = field.size };
-			self->position += field.size;
-		}
+		if (field.number != PACKET_NUMBER || field.type != SM_WIRE_BYTES)
+			SM_TRY(pass_foreign_field(self, field.size));
+		else
+			SM_TRY((field.size > SM_PACKETS_WINDOW ? gather : take)(self, field.size,
+										ret));
 	}
+	return NULL;
+}
+
+struct sm_error *sm_packets_recover(struct sm_packets *self, sm_record_probe *probe,
+				    uint64_t *skipped)
+{
+	bool found = false;
+	self->position += offset_of(self) == self->offset;
+	while (!found && (buffered(self) || !self->drained)) {
+		SM_TRY(fill(self, SM_RESYNC_REACH + 1));
+		struct sm_cursor bytes = { self->window.items, self->position, self->window.count };
+		found = sm_find_records(&bytes, self->drained, probe, NULL);
+		self->position = bytes.pos;
+	}
+	*skipped = offset_of(self) - self->offset;
+	self->ending = found ? SM_PACKETS_WHOLE : self->ending;
 	return NULL;
 }
 

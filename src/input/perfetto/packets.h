@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/decompress.h"
-#include "base/vec.h"
+#include "base/resync.h"
 #include "base/wire.h"
 
 /* The fields of a packet that matter to a profile. */
@@ -33,18 +33,21 @@ enum sm_packet_field {
 	SM_PACKET_STACK_SAMPLE = 135,
 };
 
+enum { SM_PACKETS_WINDOW = 256 << 10 /* stays in the cache between the read and the scan */ };
+
 enum sm_packets_ending {
 	SM_PACKETS_WHOLE,
 	SM_PACKETS_CUT,
 	SM_PACKETS_DAMAGED,
 };
 
-/* Set the first four members, and leave the others zero. */
+/* Set the first five members, and leave the others zero. */
 struct sm_packets {
 	sm_refill *refill;
 	void *context;
 	bool (*is_wanted)(const struct sm_field *field); /* asked only about large packets */
 	size_t limit;					 /* on the wanted bytes of a packet */
+	size_t refill_size;				 /* at least SM_PACKETS_WINDOW */
 
 	uint64_t offset; /* of the latest packet */
 	enum sm_packets_ending ending;
@@ -58,6 +61,10 @@ struct sm_packets {
 
 /* The packet lasts until the next call. Its `data` is NULL at the end. */
 struct sm_error *sm_packets_next(struct sm_packets *packets, struct sm_cursor *ret);
+
+/* After an `ending` that is not whole: looks for more packets, and clears it if there are any. */
+struct sm_error *sm_packets_recover(struct sm_packets *packets, sm_record_probe *probe,
+				    uint64_t *skipped);
 
 /* Starts on what `refill` gives next, as on a new stream. */
 void sm_packets_restart(struct sm_packets *packets);

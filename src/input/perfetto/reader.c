@@ -4,9 +4,13 @@
 #include "base/limits.h"
 #include "input/perfetto/block.h"
 #include "input/perfetto/dispatch.h"
-#include <inttypes.h>
 
-enum { LARGEST_PACKET_IN_BLOCK = 32 << 20 };
+enum {
+	LARGEST_PACKET_IN_BLOCK = 32 << 20,
+	CHECKED_BLOCK = 4 << 20, /* one up to this size is unpacked whole before it is used */
+	FIELDS_PROBED = 32,
+	LONGEST_TRAILER = 64, /* of the few numbers that follow a large packet's payload */
+};
 
 struct reader {
 	struct sm_source *source;
@@ -54,6 +58,41 @@ bool sm_trace_recognizes(const struct sm_source *source)
 					  field.size);
 }
 
+/* Many messages inside packets are a field 1 too, so it takes a field that marks a packet. */
+static uint64_t probe_packet(void *context, const uint8_t *bytes, size_t size)
+{
+	struct sm_cursor cur = { bytes, .len = size };
+	struct sm_field packet, field;
+	(void)context;
+	if (!sm_field_head(&cur, &packet) || packet.number != 1 || packet.type != SM_WIRE_BYTES ||
+	    packet.size > SM_LARGEST_RECORD)
+		return 0;
+	uint64_t end = cur.pos + packet.size;
+	bool is_marked = false;
+	cur.len = SM_MIN(cur.len, end);
+	for (unsigned count = 0; count < FIELDS_PROBED && sm_cursor_left(&cur); count++) {
+		if (!sm_field_head(&cur, &field))
+			return end > size && !sm_cursor_left(&cur) ? end : 0;
+		bool is_bytes = field.type == SM_WIRE_BYTES;
+		if (field.size > end - cur.pos || (sm_is_payload(field.number) && !is_bytes))
+			return 0;
+		is_marked |= is_bytes ? field.number > SM_PACKET_PROCESS_TREE &&
+						sm_dispatch_wants(&field)
+				      : field.number == SM_PACKET_SEQUENCE ||
+						field.number == SM_PACKET_TIMESTAMP;
+		if (field.size > sm_cursor_left(&cur))
+			return end - cur.pos - field.size <= LONGEST_TRAILER ? end : 0;
+		cur.pos += field.size;
+	}
+	return is_marked || end > size ? end : 0;
+}
+
+static void note_hole(const struct reader *self, const char *cause, uint64_t size)
+{
+	sm_note_hole(&self->source->damage,
+		     (struct sm_hole){ self->source->name, cause, self->of_file.offset, size });
+}
+
 static struct sm_error *show_progress(const struct reader *self)
 {
 	uint64_t done, total;
@@ -89,25 +128,47 @@ static struct sm_error *read_block(struct reader *self, struct sm_field block)
 			break;
 		SM_TRY(sm_dispatch(&self->dispatcher, packet, self->of_block.limit, &nested));
 		SM_TRY(sm_trace_note(health, SM_TROUBLE_BAD_BLOCK, 0, nested.number != 0));
+		self->dispatcher.damaged_bytes += nested.number ? nested.size : 0;
 	}
-	return sm_trace_note(health, SM_TROUBLE_BAD_BLOCK, 0,
-			     self->of_block.ending || !self->block.is_finished);
+	if (!self->of_block.ending && self->block.is_finished)
+		return NULL;
+	note_hole(self,
+		  self->block.is_zstd ? "a zstd block of packets does not unpack"
+				      : "a zlib block of packets does not unpack",
+		  block.size);
+	SM_TRY(sm_trace_note(health, SM_TROUBLE_BAD_BLOCK, 0, 1));
+	return sm_dispatcher_forget(&self->dispatcher);
 }
 
-static struct sm_error *warn_of_ending(const struct reader *self)
+/* For where the packets stop. `goes_on` says whether more were found. */
+static struct sm_error *recover(struct reader *self, bool *goes_on)
 {
-	const struct sm_packets *packets = &self->of_file;
-	if (packets->ending == SM_PACKETS_DAMAGED)
-		return sm_warn(
-			self->callbacks,
-			"%s: the trace is damaged at byte %" PRIu64
-			", so the packets from there on are left out; copy it again, in binary mode",
-			self->source->name, packets->offset);
-	if (packets->ending == SM_PACKETS_CUT || self->source->cut)
-		return sm_warn(self->callbacks,
-			       "%s: the trace is cut short (truncated) after byte %" PRIu64
-			       "; the whole packets before that are used",
-			       self->source->name, packets->offset);
+	struct sm_packets *packets = &self->of_file;
+	struct sm_source *source = self->source;
+	uint64_t skipped = 0;
+	if (packets->ending)
+		SM_TRY(sm_packets_recover(packets, probe_packet, &skipped));
+	*goes_on = skipped && !packets->ending;
+	if (skipped && packets->ending != SM_PACKETS_CUT)
+		note_hole(self, "no whole packet is there", skipped);
+	if (*goes_on)
+		return sm_dispatcher_forget(&self->dispatcher);
+	if (packets->ending == SM_PACKETS_CUT || source->cut)
+		sm_note_cut(&source->damage,
+			    (struct sm_cut){ source->name, "the trace is cut short (truncated)",
+					     packets->offset, source->cut });
+	return NULL;
+}
+
+static struct sm_error *read_packet(struct reader *self, struct sm_cursor packet)
+{
+	struct sm_field block;
+	SM_TRY(sm_dispatch(&self->dispatcher, packet, self->of_file.limit, &block));
+	if (block.number)
+		SM_TRY(read_block(self, block));
+	if (self->dispatcher.damaged_bytes)
+		note_hole(self, "a packet is malformed", self->dispatcher.damaged_bytes);
+	self->dispatcher.damaged_bytes = 0;
 	return NULL;
 }
 
@@ -118,22 +179,19 @@ static struct sm_error *read_packets(struct sm_source *source, const struct sm_c
 	struct reader self = {
 		.source = source,
 		.callbacks = callbacks,
-		.of_file = { refill_from_file, &self, sm_dispatch_wants, SM_LARGEST_RECORD },
-		.of_block = { refill_from_block, &self, sm_dispatch_wants,
-			      LARGEST_PACKET_IN_BLOCK },
+		.of_file = { refill_from_file, &self, sm_dispatch_wants, SM_LARGEST_RECORD,
+			     SM_PACKETS_WINDOW },
+		.of_block = { refill_from_block, &self, sm_dispatch_wants, LARGEST_PACKET_IN_BLOCK,
+			      CHECKED_BLOCK },
 		.block.file = source->name,
 		.dispatcher.packet.trace = trace,
 	};
-	for (struct sm_cursor packet;;) {
-		struct sm_field block;
+	for (bool goes_on = true; goes_on;) {
+		struct sm_cursor packet;
 		SM_TRY(sm_packets_next(&self.of_file, &packet));
-		if (!packet.data)
-			break;
-		SM_TRY(sm_dispatch(&self.dispatcher, packet, self.of_file.limit, &block));
-		if (block.number)
-			SM_TRY(read_block(&self, block));
+		SM_TRY(packet.data ? read_packet(&self, packet) : recover(&self, &goes_on));
 	}
-	SM_TRY(warn_of_ending(&self));
+	trace->health.has_holes = source->damage.hole_count;
 	SM_TRY(sm_trace_note(&trace->health, SM_TROUBLE_OVERSIZED_PACKET, 0,
 			     self.of_file.oversized + self.of_block.oversized));
 	return sm_dispatcher_finish(&self.dispatcher);

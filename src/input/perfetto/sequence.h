@@ -14,6 +14,7 @@ struct sm_sequence {
 	struct sm_sequence_key {
 		uint32_t id, machine;
 	} key;
+	bool is_in_use; /* since the last hole in the trace */
 
 	/* These last from one reset to the next. */
 	bool is_valid; /* no packet was lost since */

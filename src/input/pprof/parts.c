@@ -57,7 +57,7 @@ struct sm_error *sm_pprof_load(struct sm_source *source, const struct sm_callbac
 		if (stored.whole.failed ||
 		    (!stored.field.data && (source->cut || !ret->parts[SM_PPROF_STRING].count)))
 			return sm_error_bad_data(ret->name, stored.offset,
-						 "the profile is cut short");
+						 "the profile is cut short or damaged");
 		if (!stored.field.data)
 			return NULL;
 		if (input.offset > INT32_MAX)
@@ -78,7 +78,8 @@ struct sm_error *sm_pprof_string(struct sm_pprof_file *file, uint64_t index, uin
 	struct sm_pprof_parts *strings = &file->parts[SM_PPROF_STRING];
 	if (index >= strings->count)
 		return sm_error_bad_data(file->name, at,
-					 "this refers to string %" PRIu64 ", but there are %zu",
+					 "the data is damaged: this refers to string %" PRIu64
+					 ", but there are %zu",
 					 index, strings->count);
 	struct sm_pprof_part *part = &strings->items[index];
 	if (!part->id_plus_one) {
@@ -101,7 +102,8 @@ struct sm_error *sm_pprof_find(struct sm_pprof_file *file, enum sm_pprof_field k
 								       : sm_table_find(parts, &id);
 	return *ret ? NULL
 		    : sm_error_bad_data(file->name, at,
-					"this refers to %s %" PRIu64 ", which the profile lacks",
+					"the data is damaged: this refers to %s %" PRIu64
+					", which the profile lacks",
 					kind == SM_PPROF_MAPPING    ? "mapping"
 					: kind == SM_PPROF_LOCATION ? "location"
 								    : "function",

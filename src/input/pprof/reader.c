@@ -3,6 +3,7 @@
 #include "base/callbacks.h"
 #include "base/limits.h"
 #include "input/pprof/parts.h"
+#include "profile/integrity.h"
 
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_UNIT };
@@ -99,9 +100,10 @@ static struct sm_error *decode_sample(struct reader *self, const struct sm_pprof
 		return sm_error_bad_data(self->file.name, part->start,
 					 "the data is damaged: this sample is malformed");
 	if (self->values.count != self->file.profile->columns.count)
-		return sm_error_bad_data(self->file.name, part->start,
-					 "this sample has %zu values, for %zu sample types",
-					 self->values.count, self->file.profile->columns.count);
+		return sm_error_bad_data(
+			self->file.name, part->start,
+			"the data is damaged: this sample has %zu values, for %zu sample types",
+			self->values.count, self->file.profile->columns.count);
 	SM_TRY_ALLOC(self->frames.count || sm_vec_push(&self->frames, SM_MARKER_UNKNOWN));
 	return NULL;
 }
@@ -128,7 +130,7 @@ static struct sm_error *add_sample(struct reader *self)
 	return NULL;
 }
 
-static struct sm_error *add_comments(struct sm_pprof_file *file)
+static struct sm_error *add_comments(struct sm_pprof_file *file, const struct sm_convert_opts *opts)
 {
 	sm_for_each(part, &file->parts[SM_PPROF_COMMENT]) {
 		struct sm_cursor packed = sm_pprof_content(file, part);
@@ -138,6 +140,9 @@ static struct sm_error *add_comments(struct sm_pprof_file *file)
 		for (uint64_t index; next_number(&field, &packed, &index);) {
 			SM_TRY(sm_pprof_string(file, index, part->start, &comment));
 			SM_TRY(comment ? sm_profile_add_comment(file->profile, comment) : NULL);
+			SM_TRY(sm_profile_inherit_damage(
+				file->profile, sm_string_of(file->profile, comment), file->name,
+				opts->strict, opts->callbacks));
 		}
 	}
 	return NULL;
@@ -155,7 +160,7 @@ struct sm_error *sm_read_pprof(struct sm_source *source, struct sm_builder *buil
 		sm_vec_push(&profile->origins, (struct sm_origin){ .modified = source->modified }));
 	SM_TRY(sm_pprof_load(source, builder->opts->callbacks, file));
 	SM_TRY(sm_pprof_add_types(file));
-	SM_TRY(add_comments(file));
+	SM_TRY(add_comments(file, builder->opts));
 	sm_profile_add_span(profile, file->header.of[SM_PPROF_TIME],
 			    file->header.of[SM_PPROF_DURATION]);
 

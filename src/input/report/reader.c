@@ -26,6 +26,7 @@ struct report_reader {
 	struct sm_source *source;
 	struct sm_report_summary summary;
 	struct sm_report_records records;
+	struct sm_damage known_damage; /* which the second pass meets again */
 	bool ended;
 	SM_TABLE(struct region) regions;
 	SM_TABLE(struct mapped_region) mapped;
@@ -191,6 +192,7 @@ static struct sm_error *emit_summary(struct report_reader *self)
 struct sm_error *sm_report_open(struct sm_source *source, const struct sm_callbacks *callbacks,
 				struct sm_record_reader **ret)
 {
+	(void)callbacks;
 	struct report_reader *self = malloc(sizeof(*self));
 	if (!self) {
 		sm_source_close(source);
@@ -203,9 +205,9 @@ struct sm_error *sm_report_open(struct sm_source *source, const struct sm_callba
 					.source = source };
 	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *reader = &self->reader;
 	SM_TRY(sm_source_spool(source));
-	SM_TRY(sm_report_summarize(source, callbacks, &reader->recording, &self->summary));
+	SM_TRY(sm_report_summarize(source, &reader->recording, &self->summary));
 	SM_TRY(sm_report_records_start(source, &self->records));
-	self->records.may_be_cut = true;
+	self->records.damage = &self->known_damage;
 	SM_TRY(emit_summary(self));
 	*ret = sm_take(reader);
 	return NULL;

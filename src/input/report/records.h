@@ -16,11 +16,12 @@ struct sm_report_use {
 
 struct sm_report_records {
 	struct sm_buffered input;
-	bool has_magic;
-	bool may_be_cut,
-		was_cut; /* if the first is set, a missing end sets the second and is no error */
-	uint64_t number; /* of the next record, from 1 */
-	uint64_t record_offset;	     /* of the latest */
+	bool has_magic, has_ended;
+	struct sm_damage
+		*damage;	/* where to note a fault and go on; without it, each is an error */
+	uint64_t number;	/* of the next record, from 1 */
+	uint64_t record_offset; /* of the latest */
+	uint64_t files_met;
 	struct sm_ids symbol_counts; /* by file */
 	SM_TABLE(struct sm_report_use) uses;
 	struct sm_unpacker unpacker;

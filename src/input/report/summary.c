@@ -1,6 +1,5 @@
 #include "input/report/summary.h"
 
-#include "base/callbacks.h"
 #include "record/dialect.h"
 
 struct named_address {
@@ -54,6 +53,10 @@ static struct sm_error *add_event(struct sm_recording *recording, const char *na
 static struct sm_error *add_file(struct summarizer *self, const Sm__Report__File *message)
 {
 	struct sm_simpleperf *simpleperf = self->recording->simpleperf;
+	while (simpleperf->files.count < message->id) /* those that were lost to damage */
+		SM_TRY_ALLOC(sm_vec_push(&simpleperf->files,
+					 (struct sm_recorded_file){ .path = "unknown" }) &&
+			     sm_vec_push(&self->first_names, self->names.count));
 	struct sm_recorded_file file = {
 		.kind = SM_RECORDED_DEX
 	}; /* whose addresses are offsets */
@@ -110,7 +113,7 @@ static struct sm_error *add_symbols(struct summarizer *self)
 		struct address_key at = named->key;
 		if (at.file >= simpleperf->files.count ||
 		    at.symbol >= self->records.symbol_counts.items[at.file])
-			continue; /* the stream is cut */
+			continue; /* the stream is cut or damaged */
 		struct sm_recorded_symbol symbol = {
 			at.address, 1,
 			self->names.items[self->first_names.items[at.file] + at.symbol]
@@ -122,13 +125,13 @@ static struct sm_error *add_symbols(struct summarizer *self)
 	return NULL;
 }
 
-struct sm_error *sm_report_summarize(struct sm_source *source, const struct sm_callbacks *callbacks,
-				     struct sm_recording *recording, struct sm_report_summary *ret)
+struct sm_error *sm_report_summarize(struct sm_source *source, struct sm_recording *recording,
+				     struct sm_report_summary *ret)
 {
 	SM_GUARD(free_summarizer)
 	struct summarizer self = { .recording = recording, .summary = ret };
 	SM_TRY(sm_report_records_start(source, &self.records));
-	self.records.may_be_cut = true;
+	self.records.damage = &recording->damage;
 	SM_TRY(sm_recording_adopt_simpleperf(recording));
 	recording->simpleperf->is_report = true;
 
@@ -138,11 +141,6 @@ struct sm_error *sm_report_summarize(struct sm_source *source, const struct sm_c
 			break;
 		SM_TRY(note_record(&self, record));
 	}
-	if (self.records.was_cut)
-		SM_TRY(sm_warn(
-			callbacks,
-			"%s: the report is cut short; every whole record was used, but the names come last",
-			source->name));
 	if (!recording->events.count)
 		SM_TRY(add_event(recording, "unknown", false)); /* the 2016 form does not say */
 	return add_symbols(&self);

@@ -16,5 +16,5 @@ struct sm_report_summary {
 };
 
 /* Also gives `recording` its events, and its files with a symbol for each address that is used. */
-struct sm_error *sm_report_summarize(struct sm_source *source, const struct sm_callbacks *callbacks,
-				     struct sm_recording *recording, struct sm_report_summary *ret);
+struct sm_error *sm_report_summarize(struct sm_source *source, struct sm_recording *recording,
+				     struct sm_report_summary *ret);

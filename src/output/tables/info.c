@@ -1,5 +1,6 @@
 #include "output/tables/tables.h"
 #include "profile/diagnosis.h"
+#include <inttypes.h>
 
 enum { MOST_ROWS_FOR_PEOPLE = 15 };
 
@@ -77,6 +78,12 @@ static void put_overview(const struct informer *self)
 		sm_put_amount(self->out, (double)facts[i].value, facts[i].unit);
 		sm_put(self->out, "\n");
 	}
+	if (self->is_json)
+		sm_print(self->out,
+			 ",\n\"cut_inputs\": %" PRIu64 ", \"damaged_inputs\": %" PRIu64
+			 ", \"skipped_bytes\": %" PRIu64,
+			 profile->stats[SM_STAT_CUT_INPUTS], profile->stats[SM_STAT_DAMAGED_INPUTS],
+			 profile->stats[SM_STAT_SKIPPED_BYTES]);
 	sm_put(self->out, self->is_json ? ",\n\"comments\": [" : "");
 	sm_for_each(comment, &profile->comments) {
 		if (self->is_json) {

@@ -1,5 +1,6 @@
 #include "pipeline/intake/inputs.h"
 
+#include "base/decompress.h"
 #include "base/lines.h"
 #include "input/folded/reader.h"
 #include "input/perf/reader.h"
@@ -37,6 +38,11 @@ static bool is_stump_of_perf(const struct sm_source *source)
 static bool is_program(const struct sm_source *source)
 {
 	return starts_with(source, "\177ELF");
+}
+
+static bool is_still_compressed(const struct sm_source *source)
+{
+	return sm_compression_of(source->head, source->head_size) != SM_COMPRESSION_NONE;
 }
 
 static bool is_utf16(const struct sm_source *source)
@@ -80,6 +86,9 @@ static const struct sm_input_format formats[] = {
 	  .refusal = "it is a recording of perf 3.1 or older, which is not supported" },
 	{ is_stump_of_perf, .refusal = "the file ends inside its header" },
 	{ is_program, .refusal = "it is a program, not a recording; make one with " HOW_TO_RECORD },
+	{ is_still_compressed,
+	  .refusal = "it is compressed twice, and the limit is one layer; take one off, as "
+		     "`gzip -d` or `zstd -d` does" },
 	{ is_utf16, .refusal = "it is UTF-16 text; save folded stacks as UTF-8, as "
 			       "`iconv -f UTF-16 -t UTF-8` does" },
 	{ sm_is_database, .read = read_database, .kind = "a finished profile",
@@ -109,7 +118,7 @@ struct sm_error *sm_find_input_format(const struct sm_source *source,
 				       : NULL;
 	return sm_error_bad_data(
 		source->name, 0,
-		"it is not a perf recording, a trace or a profile; make one with " HOW_TO_RECORD);
+		"it is not a perf recording, a trace or a profile, or its start is damaged; make one with " HOW_TO_RECORD);
 }
 
 const struct sm_input_format_info *sm_input_format_info(size_t index)

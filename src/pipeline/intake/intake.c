@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "pipeline/perfetto/choice.h"
+#include "profile/integrity.h"
 
 static bool needs_time_order(const struct sm_draft *draft, const struct sm_recording *recording)
 {
@@ -28,6 +29,8 @@ static struct sm_error *take_in_records(struct sm_draft *draft, struct sm_record
 	SM_TRY(is_ordered ? sm_drive_ordered(&reading) : sm_drive_summing(&reading));
 	SM_TRY(sm_reading_finish(&reading));
 	SM_TRY(sm_tally_finish(&reading.tally));
+	SM_TRY(sm_profile_add_damage(draft->profile, &reader->recording.damage,
+				     reader->recording.name));
 	draft->had_samples |= draft->profile->samples.count != 0;
 	return sm_health_warn(&reading.tally.health, &reading.scanner,
 			      reading.shared.machine.incomplete_processes);
@@ -35,8 +38,10 @@ static struct sm_error *take_in_records(struct sm_draft *draft, struct sm_record
 
 struct sm_error *sm_take_in(struct sm_draft *draft, struct sm_opened *input, enum sm_driver driver)
 {
-	return input->reader ? take_in_records(draft, input->reader, driver)
-			     : input->format->read(draft, input->source);
+	if (input->reader)
+		return take_in_records(draft, input->reader, driver);
+	SM_TRY(input->format->read(draft, input->source));
+	return sm_profile_add_damage(draft->profile, &input->source->damage, input->source->name);
 }
 
 /* Other threads may be adding to the profile when a warning comes, so those wait in a log. */

@@ -30,8 +30,10 @@ void sm_health_add(struct sm_health *total, const struct sm_health *part)
 	}
 }
 
-static const char *emptiness(const struct sm_health *health)
+static const char *emptiness(const struct sm_health *health, bool has_holes)
 {
+	if (!health->recorded && has_holes)
+		return "the damage has left no samples";
 	if (!health->recorded && !health->of_unknown_event)
 		return "it has no samples; record for longer or more often, as with `perf record -F 999 -g PROGRAM`";
 	if (!health->checks[SM_CHECK_ADDRESS].all)
@@ -41,8 +43,10 @@ static const char *emptiness(const struct sm_health *health)
 	return NULL;
 }
 
-static const char *explanation(const struct sm_health *health, enum sm_check check)
+static const char *explanation(const struct sm_health *health, enum sm_check check, bool has_holes)
 {
+	if (has_holes)
+		return "the damage may have cost their mappings";
 	if (check == SM_CHECK_FRAME && health->with_stack_copy)
 		return "their code's mappings were not recorded; the kernel's need `perf record` as root";
 	return wording[check].why;
@@ -60,10 +64,11 @@ struct sm_error *sm_warn_of_omissions(const struct sm_health *health,
 			" bytes of hardware trace were stepped over; `perf inject --itrace` turns them into samples",
 			name, scanner->trace_bytes));
 	if (health->of_unknown_event)
-		SM_TRY(sm_warn(callbacks,
-			       "%s: %" PRIu64
-			       " of its samples have an unknown event id, and were left out",
-			       name, health->of_unknown_event));
+		SM_TRY(sm_warn(
+			callbacks,
+			"%s: %" PRIu64
+			" of its samples have an unknown event id, and were left out; the data may be damaged",
+			name, health->of_unknown_event));
 	return NULL;
 }
 
@@ -72,9 +77,10 @@ struct sm_error *sm_health_warn(const struct sm_health *health, const struct sm_
 {
 	const struct sm_callbacks *callbacks = scanner->callbacks;
 	const char *name = scanner->reader->recording.name;
+	bool has_holes = scanner->reader->recording.damage.lost_records;
 
-	if (emptiness(health))
-		SM_TRY(sm_warn(callbacks, "%s: %s", name, emptiness(health)));
+	if (emptiness(health, has_holes))
+		SM_TRY(sm_warn(callbacks, "%s: %s", name, emptiness(health, has_holes)));
 	SM_TRY(sm_warn_of_omissions(health, scanner));
 	if (incomplete_processes)
 		SM_TRY(sm_warn(callbacks,
@@ -84,10 +90,11 @@ struct sm_error *sm_health_warn(const struct sm_health *health, const struct sm_
 	for (size_t i = 0; i < SM_CHECK_COUNT; i++) {
 		struct sm_share share = health->checks[i];
 		if (share.bad > share.all / 100)
-			SM_TRY(sm_warn(
-				callbacks, "%s: %.1f%% of %s (%" PRIu64 " of %" PRIu64 "); %s",
-				name, 100.0 * (double)share.bad / (double)share.all,
-				wording[i].what, share.bad, share.all, explanation(health, i)));
+			SM_TRY(sm_warn(callbacks,
+				       "%s: %.1f%% of %s (%" PRIu64 " of %" PRIu64 "); %s", name,
+				       100.0 * (double)share.bad / (double)share.all,
+				       wording[i].what, share.bad, share.all,
+				       explanation(health, i, has_holes)));
 	}
 	return NULL;
 }

@@ -16,6 +16,7 @@ struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_record_reade
 	};
 	struct sm_machine *machine = &ret->shared.machine;
 	ret->scanner.joiner = joiner;
+	ret->scanner.strict = opts->strict;
 	SM_TRY(sm_machine_init(draft->profile, &reader->recording, &sm_perf_rules, machine));
 	draft->builder.origin = machine->catalog.origin;
 	draft->builder.names_change = true;

@@ -60,11 +60,17 @@ static struct sm_error *no_such_heap(const struct sm_trace *trace, const char *w
 				 names.items);
 }
 
-static struct sm_error *explain_lack(const struct sm_trace_import *import, struct survey survey)
+static struct sm_error *explain_lack(const struct sm_trace_import *import, struct survey survey,
+				     const struct sm_damage *damage)
 {
 	const struct sm_convert_opts *opts = import->opts;
 	const char *file = import->trace.file;
 	unsigned present = opts->kinds ? survey.kinds & opts->kinds : survey.kinds;
+	if (!present && (damage->hole_count || damage->cut.cause))
+		return sm_error_bad_data(
+			file, damage->hole_count ? damage->holes[0].offset : damage->cut.offset,
+			"the trace is %s, and what is whole of it has no %sprofile data; copy it again, in binary mode",
+			damage->hole_count ? "damaged" : "cut short", survey.kinds ? "such " : "");
 	if (!present && opts->kinds == SM_PROFILE_CPU)
 		return sm_error_mismatch(
 			file,
@@ -113,11 +119,12 @@ struct sm_error *sm_import_trace(struct sm_draft *draft, struct sm_source *sourc
 	struct sm_trace_import *self = &import;
 	draft->had_samples = true;
 	SM_TRY(sm_trace_read(source, opts->callbacks, &self->trace));
+	SM_TRY(sm_report_damage(&source->damage, source->name, opts->strict, opts->callbacks));
 	SM_TRY(sm_trace_warn(&self->trace.health, source->name, opts->pids, opts->callbacks));
 
 	struct survey survey = take_survey(self);
 	if (!survey.has_wanted)
-		return explain_lack(self, survey);
+		return explain_lack(self, survey, &source->damage);
 	if (opts->cpus.count && !survey.has_cpu_numbers)
 		return sm_error_mismatch(source->name,
 					 "its samples do not say which CPU they are from");

@@ -173,6 +173,9 @@ static struct sm_error *report_all(struct reporter *self)
 		self->reader->progress(self->reader, &done, &total);
 		SM_TRY(sm_progress(&self->callbacks, SM_STAGE_READING, done, total));
 	}
+	const struct sm_recording *recording = &self->reader->recording;
+	SM_TRY(sm_report_damage(&recording->damage, recording->name, self->opts.strict,
+				&self->callbacks));
 	if (!self->writer.meta)
 		SM_TRY(write_start(self));
 	SM_TRY(sm_gaps_finish(&self->gaps));
