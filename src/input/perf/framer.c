@@ -212,7 +212,7 @@ static void end_data(struct sm_framer *framer, struct sm_record *ret)
 enum verdict { WHOLE, DAMAGED, UNENDED };
 
 /* Looks at the record that the window starts with. */
-static inline struct sm_error *examine(struct sm_framer *framer, struct sm_record *record,
+static struct sm_error *examine(struct sm_framer *framer, struct sm_record *record,
 				       enum verdict *ret)
 {
 	*ret = UNENDED;
@@ -262,11 +262,9 @@ static struct sm_error *next_stored(struct sm_framer *framer, struct sm_record *
 	return sm_unlikely(payload) ? skip_payload(framer, ret, payload) : NULL;
 }
 
-struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **home,
-				struct sm_record *ret)
+/* Out of line, so that the usual way does not pay for its registers. */
+__attribute__((noinline)) static struct sm_error *next_of_any_kind(struct sm_framer *framer, struct sm_source **home, struct sm_record *ret)
 {
-	ret->file = framer->source->name;
-	ret->swap = framer->shapes.swap;
 	for (;;) {
 		if (framer->compressed.has_more) {
 			*home = NULL;
@@ -281,4 +279,29 @@ struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **hom
 			return NULL;
 		sm_compressed_add(&framer->compressed, ret);
 	}
+}
+
+/* What next_stored() comes to for most records, in few steps. */
+static inline bool has_plain_sample(const struct sm_framer *framer, struct sm_record *ret)
+{
+	struct sm_record next = { .swap = ret->swap };
+	if (framer->compressed.has_more || available(framer) < SM_RECORD_HEADER_SIZE)
+		return false;
+	sm_record_read_header(ret, here(framer));
+	return available(framer) - SM_RECORD_HEADER_SIZE >= ret->size &&
+	       sm_is_plain_sample(&framer->shapes, ret) &&
+	       sm_read_record_head(&next, ret->data + ret->size);
+}
+
+struct sm_error *sm_framer_next(struct sm_framer *framer, struct sm_source **home,
+				struct sm_record *ret)
+{
+	ret->file = framer->source->name;
+	ret->swap = framer->shapes.swap;
+	if (!has_plain_sample(framer, ret))
+		return next_of_any_kind(framer, home, ret);
+	*home = framer->source->seekable ? framer->source : NULL;
+	ret->offset = framer->offset;
+	advance(framer, ret->size);
+	return NULL;
 }

@@ -22,16 +22,18 @@ static size_t fixed_size(const struct sm_event *event)
 	return SM_RECORD_HEADER_SIZE + WORD * (size_t)__builtin_popcountll(words);
 }
 
-/* Whether the sample has nothing but words and a call chain, and those fill it. Most do. */
-static bool is_plain_and_tight(const struct sm_event *event, const struct sm_record *record)
+static void compare_new_events(struct sm_shapes *shapes)
 {
-	if (event->fields & ~(uint64_t)(ONE_WORD_FIELDS | SM_SAMPLE_CALLCHAIN))
-		return false;
-	size_t size = fixed_size(event);
-	if (!(event->fields & SM_SAMPLE_CALLCHAIN) || record->size < size)
-		return record->size == size;
-	return record->size % WORD == 0 && sm_load_u64(record->data + size - WORD, record->swap) ==
-						   (record->size - size) / WORD;
+	const struct sm_event *events = shapes->events->items;
+	for (; shapes->events_compared < shapes->events->count; shapes->events_compared++) {
+		const struct sm_event *event = &events[shapes->events_compared];
+		if (event->fields != events->fields || !event->fields ||
+		    event->fields & ~(uint64_t)(ONE_WORD_FIELDS | SM_SAMPLE_CALLCHAIN))
+			shapes->plain_size = 0;
+		else if (event == events)
+			shapes->plain_size = (uint32_t)fixed_size(event);
+		shapes->has_chain = events->fields & SM_SAMPLE_CALLCHAIN;
+	}
 }
 
 static const uint8_t *end_of_fields(const struct sm_record *record,
@@ -87,15 +89,17 @@ static bool sample_fits(struct sm_shapes *shapes, const struct sm_record *record
 	const struct sm_event *event = sm_event_of_sample(shapes->events, record);
 	if (!event)
 		return !has_zeroed_id(shapes->events, record);
-	if (sm_likely(is_plain_and_tight(event, record)))
-		return shapes->samples_are_tight = true;
-	return decodes_well(shapes, event, record);
+	if (!decodes_well(shapes, event, record))
+		return false;
+	if (shapes->samples_are_tight)
+		compare_new_events(shapes);
+	return true;
 }
 
 bool sm_fields_fit(struct sm_shapes *shapes, const struct sm_record *record)
 {
 	if (sm_likely(record->type == SM_RECORD_SAMPLE))
-		return sample_fits(shapes, record);
+		return sm_is_plain_sample(shapes, record) || sample_fits(shapes, record);
 	struct sm_cursor body = sm_record_body(record);
 	if (record->type == SM_RECORD_CALLCHAIN_DEFERRED) {
 		sm_cursor_u64(&body); /* cookie */

@@ -12,6 +12,11 @@ struct sm_shapes {
 	const struct sm_events *events;
 	bool swap;
 	bool samples_are_tight; /* one was seen that its fields fill exactly */
+
+	/* Most samples are some words and perhaps a call chain, alike for all events. */
+	size_t events_compared;
+	uint32_t plain_size; /* without the chain's entries; 0 unless that holds for those events */
+	bool has_chain;
 };
 
 /* Reads SM_RECORD_HEADER_SIZE bytes, and says whether a record can start with them. */
@@ -24,6 +29,16 @@ static inline bool sm_read_record_head(struct sm_record *record, const uint8_t *
 	record->size |= (uint32_t)record->misc << 16;
 	return record->type && record->type <= LAST_POSSIBLE_TYPE &&
 	       record->size >= SM_RECORD_HEADER_SIZE && record->size <= SM_LARGEST_RECORD;
+}
+
+/* A quick way to know that the fields of a whole record fit. False says nothing. */
+static inline bool sm_is_plain_sample(const struct sm_shapes *shapes, const struct sm_record *record)
+{
+	if (record->type != SM_RECORD_SAMPLE || !shapes->plain_size || record->size < shapes->plain_size)
+		return false;
+	const uint8_t *count = record->data + shapes->plain_size - sizeof(uint64_t);
+	uint64_t entries = shapes->has_chain ? sm_load_u64(count, record->swap) : 0;
+	return entries <= UINT16_MAX && record->size == shapes->plain_size + entries * sizeof(uint64_t);
 }
 
 /* Whether the fields of a whole record agree with its size. */
