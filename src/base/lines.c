@@ -62,7 +62,9 @@ static bool is_plain(struct sm_text line)
 		memcpy(&bytes, line.chars + SM_MIN(at, length - sizeof(bytes)), sizeof(bytes));
 		odd |= (sixteen)(bytes + 1 <= ' ');
 	}
-	return memcmp(&odd, &(sixteen){ 0 }, sizeof(odd)) == 0;
+	uint64_t halves[2];
+	memcpy(halves, &odd, sizeof(halves));
+	return !(halves[0] | halves[1]);
 }
 
 /* Shows the next line, with its break. It is empty at the end. */

@@ -89,7 +89,8 @@ def test_wrong_file_given_by_mistake(content, words):
     assert all(word in error for word in ["input1.data", *words]), error
 
 
-@pytest.mark.parametrize("text", [b'{"nodes": []}', b"name,count\nmain,3\n", b"Some notes\non run 2\nof the app\n" * 40])
+@pytest.mark.parametrize("text", [
+    b'{"nodes": []}', b"name,count\nmain,3\n", b"Some notes\non run 2\nof the app\n" * 40])
 @pytest.mark.parametrize("command", [["convert"], ["rewrite", "-o", "out.data"]])
 def test_unknown_text_is_not_taken_for_folded_stacks(command, text):
     error = stackmill(*command, text, status=1).stderr
