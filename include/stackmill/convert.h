@@ -103,9 +103,10 @@ struct sm_convert_opts {
 	bool like_traceconv;		     /**< that tool's sample types, and only its profiles */
 	const char *const *package_mappings; /**< "PACKAGE=FILE": a ProGuard mapping for one app */
 
+	bool strict; /**< fail on an input that is damaged or cut, where a warning would do */
 	/** Folded stacks have two values on each line, which become "before" and "after". */
 	bool two_columns;
-	char padding[7]; /**< never read */
+	char padding[6]; /**< never read: a later field must not lie where a caller left garbage */
 };
 
 /**

@@ -24,6 +24,9 @@ struct sm_report_opts {
 	const char *const *include_process_names, *const *exclude_process_names;
 	const char *const *include_thread_names, *const *exclude_thread_names;
 	const char *filter_file; /**< of time ranges */
+
+	bool strict;	 /**< fail on a recording that is damaged or cut */
+	char padding[7]; /**< never read: a later field must not lie where a caller left garbage */
 };
 
 /** Both write to `path` as sm_profile_write() does or, if that is NULL, to `fd`. */

@@ -50,8 +50,8 @@ struct sm_error *sm_refuse_damage(const struct sm_damage *damage, const char *na
 		       : NULL;
 }
 
-struct sm_error *sm_report_damage(const struct sm_damage *damage, const char *name, bool strict,
-				  const struct sm_callbacks *callbacks)
+struct sm_error *sm_tell_of_damage(const struct sm_damage *damage, const char *name, bool strict,
+				   const struct sm_callbacks *callbacks)
 {
 	const struct sm_cut *cut = &damage->cut;
 	if (strict)

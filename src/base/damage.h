@@ -52,5 +52,5 @@ char *sm_describe_holes(const struct sm_damage *damage, const char *name);
 struct sm_error *sm_refuse_damage(const struct sm_damage *damage, const char *name);
 
 /* For the end of an input: one warning, or with `strict` an error. */
-struct sm_error *sm_report_damage(const struct sm_damage *damage, const char *name, bool strict,
-				  const struct sm_callbacks *callbacks);
+struct sm_error *sm_tell_of_damage(const struct sm_damage *damage, const char *name, bool strict,
+				   const struct sm_callbacks *callbacks);

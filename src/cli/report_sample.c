@@ -17,6 +17,7 @@ static const char help[] =
 	"  -o OUTPUT                 default: standard output, or report_sample.trace with --protobuf\n"
 	"  --protobuf                write the stream that Android Studio opens\n"
 	"  --dump-protobuf-report FILE   check such a stream, and show it as text\n"
+	"  --strict                  fail on a recording that is damaged or cut\n"
 	"  --show-callchain          show each sample's callers\n"
 	"  --show-art-frames         keep the frames of the Java interpreter\n"
 	"  --show-execution-type     say whether a frame is native, interpreted or JIT code\n"
@@ -52,6 +53,7 @@ static const struct flag flags[] = {
 	{ "help", set_switch, ARGUMENT(wants_help), NULL, 'h' },
 	{ "dump-protobuf-report", set_text, ARGUMENT(dump), "a file" },
 	{ "protobuf", set_switch, ARGUMENT(opts.protobuf) },
+	{ "strict", set_switch, ARGUMENT(opts.strict) },
 	{ "show-callchain", set_switch, ARGUMENT(opts.show_callchain) },
 	{ "show-art-frames", set_switch, ARGUMENT(opts.show_art_frames) },
 	{ "show-execution-type", set_switch, ARGUMENT(opts.show_execution_type) },

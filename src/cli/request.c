@@ -98,6 +98,7 @@ const struct flag stack_flags[] = {
 
 const struct flag general_flags[] = {
 	{ "keep-going", set_switch, REQUEST(convert.keep_going), NULL, 'k' },
+	{ "strict", set_switch, REQUEST(convert.strict) },
 	{ "jobs", set_threads, 0, "a number of threads, from 1", 'j' },
 	{ "quiet", set_switch, REQUEST(quiet), NULL, 'q' },
 	{ "help", set_switch, REQUEST(wants_help), NULL, 'h' },

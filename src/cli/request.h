@@ -69,6 +69,7 @@ extern const struct flag stack_flags[];
 extern const struct flag general_flags[];
 #define GENERAL_HELP                                                                                \
 	"  -k, --keep-going       leave out the inputs that cannot be read, and then exit with 1\n" \
+	"  --strict               fail on an input that is damaged or cut, and not only warn\n"     \
 	"  -j, --jobs N           threads (default: all cores); the output does not depend on it\n" \
 	"  -q, --quiet            no progress bar and no summary\n"
 

@@ -114,8 +114,8 @@ static struct sm_error *list_all(struct sm_record_reader *stream,
 		struct sm_sample_id id;
 		SM_TRY(stream->next(stream, &home, &record));
 		if (!record.data)
-			return sm_report_damage(&stream->recording.damage, stream->recording.name,
-						false, callbacks);
+			return sm_tell_of_damage(&stream->recording.damage, stream->recording.name,
+						 false, callbacks);
 		details.bytes.count = 0;
 		SM_TRY(sm_recording_absorb(&stream->recording, &record, callbacks));
 		SM_TRY(describe(&details, &stream->recording, &record, &id));

@@ -55,6 +55,7 @@ struct sm_error *sm_recording_detect_simpleperf(struct sm_recording *recording,
 	struct sm_cursor files =
 		recording->features[is_protobuf ? SM_FEATURE_FILE2 : SM_FEATURE_FILE];
 	SM_TRY(sm_simpleperf_read_files(simpleperf, is_protobuf, &files));
+	recording->damage.in_description |= files.failed;
 	if (files.failed)
 		SM_TRY(sm_warn(
 			callbacks,

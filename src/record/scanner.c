@@ -197,8 +197,8 @@ struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 		if (!record.data) {
 			scanner->done = true;
 			SM_TRY(close_block(scanner));
-			SM_TRY(sm_report_damage(&recording->damage, recording->name,
-						scanner->strict, scanner->callbacks));
+			SM_TRY(sm_tell_of_damage(&recording->damage, recording->name,
+						 scanner->strict, scanner->callbacks));
 			break;
 		}
 		SM_TRY(scan_record(scanner, &record, home));

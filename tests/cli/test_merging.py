@@ -140,9 +140,9 @@ def test_inputs_can_be_labelled():
 def test_keep_going_leaves_no_trace_of_a_bad_input():
     bad = sampled_app()
     bad.add(9, bytes(8))
-    assert "input2.data" in stackmill("convert", sampled_app(), bad, status=1).stderr
+    assert "input2.data" in stackmill("convert", sampled_app(), bad, "--strict", status=1).stderr
     assert not Path("profile.pb.gz").exists()
-    result = profile_of(sampled_app(), bad, "missing.data", sampled_app(), "--keep-going", status=1)
+    result = profile_of(sampled_app(), bad, "missing.data", sampled_app(), "--keep-going", "--strict", status=1)
     assert result.totals == [2, 2000] and len(warned(result, "skipped")) == 2
     assert [comment.split(":")[:2] for comment in result.comments] == [
         ["skipped-input", "input2.data"], ["skipped-input", "missing.data"]]

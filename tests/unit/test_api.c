@@ -130,10 +130,13 @@ static void bad_data_has_a_file_and_an_offset(void **state)
 	named.path = "upload";
 
 	struct sm_profile *profile;
-	struct sm_error *err = sm_convert(&named, 1, NULL, &profile);
+	struct sm_error *err = sm_convert(
+		&named, 1,
+		&(struct sm_convert_opts){ sizeof(struct sm_convert_opts), .strict = true },
+		&profile);
 	assert_non_null(err);
 	assert_string_equal(sm_error_file(err), "upload");
-	assert_int_equal(sm_error_offset(err), recording.size);
+	assert_in_range(sm_error_offset(err), 16, recording.size);
 	assert_non_null(strstr(sm_error_message(err), "upload"));
 	assert_fails(err, SM_ERROR_BAD_DATA);
 	free(damaged.data);

@@ -293,10 +293,5 @@ struct sm_error *sm_read_folded(struct sm_source *source, struct sm_builder *bui
 			SM_TRY(sm_reading_progress(builder->opts->callbacks, source,
 						   self.lines.offset));
 	}
-	SM_TRY(check_for_second_column(&self));
-	return source->cut
-		       ? sm_warn(builder->opts->callbacks,
-				 "%s: it is cut short; every line up to line %" PRIu64 " was used",
-				 source->name, self.lines.number)
-		       : NULL;
+	return check_for_second_column(&self);
 }

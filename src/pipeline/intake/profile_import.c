@@ -13,7 +13,7 @@ struct sm_error *sm_import_profile(struct sm_draft *draft, struct sm_source *sou
 			source->name, "a finished profile has no first sample to count time from");
 	sm_filter_start(&draft->builder.filter, 0);
 	SM_TRY(read(source, &draft->builder));
-	SM_TRY(sm_report_damage(&source->damage, source->name, opts->strict, opts->callbacks));
+	SM_TRY(sm_tell_of_damage(&source->damage, source->name, opts->strict, opts->callbacks));
 	draft->had_samples = draft->builder.filter.needs || draft->profile->samples.count;
 
 	struct sm_catalog catalog = { draft->profile };

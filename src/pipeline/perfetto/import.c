@@ -119,7 +119,7 @@ struct sm_error *sm_import_trace(struct sm_draft *draft, struct sm_source *sourc
 	struct sm_trace_import *self = &import;
 	draft->had_samples = true;
 	SM_TRY(sm_trace_read(source, opts->callbacks, &self->trace));
-	SM_TRY(sm_report_damage(&source->damage, source->name, opts->strict, opts->callbacks));
+	SM_TRY(sm_tell_of_damage(&source->damage, source->name, opts->strict, opts->callbacks));
 	SM_TRY(sm_trace_warn(&self->trace.health, source->name, opts->pids, opts->callbacks));
 
 	struct survey survey = take_survey(self);

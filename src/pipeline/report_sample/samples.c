@@ -174,8 +174,8 @@ static struct sm_error *report_all(struct reporter *self)
 		SM_TRY(sm_progress(&self->callbacks, SM_STAGE_READING, done, total));
 	}
 	const struct sm_recording *recording = &self->reader->recording;
-	SM_TRY(sm_report_damage(&recording->damage, recording->name, self->opts.strict,
-				&self->callbacks));
+	SM_TRY(sm_tell_of_damage(&recording->damage, recording->name, self->opts.strict,
+				 &self->callbacks));
 	if (!self->writer.meta)
 		SM_TRY(write_start(self));
 	SM_TRY(sm_gaps_finish(&self->gaps));
