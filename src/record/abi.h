@@ -51,6 +51,7 @@ enum sm_record_type {
 	SM_RECORD_SPLIT_END = 32773,
 	SM_RECORD_EVENT_ID = 32774,
 	SM_RECORD_UNWINDING_RESULT = 32776,
+	SM_RECORD_PRIVATE_TRACING_DATA = 32777,
 };
 
 enum { SM_RECORD_HEADER_SIZE = 8 };
@@ -122,6 +123,8 @@ enum {
 enum {
 	SM_REGS_ABI_32 = 1 << 0,
 	SM_REGS_ABI_64 = 1 << 1,
+	SM_REGS_ABI_SIMD = 1 << 2, /* vector and predicate registers follow the general ones */
+	SM_REGS_ABI_KNOWN = 2 * SM_REGS_ABI_SIMD - 1,
 };
 
 /* Bit numbers in an attribute's flags. */
@@ -154,6 +157,11 @@ enum {
 	SM_ATTR_AT_STACK_SIZE = 88,
 	SM_ATTR_AT_INTR_REGS = 96,
 	SM_ATTR_AT_SIGNAL_DATA = 120,
+	SM_ATTR_AT_SIMD = 144, /* whether it is enabled, and the registers' widths */
+	SM_ATTR_AT_INTR_PREDICATES = 152,
+	SM_ATTR_AT_USER_PREDICATES = 156,
+	SM_ATTR_AT_INTR_VECTORS = 160,
+	SM_ATTR_AT_USER_VECTORS = 168,
 };
 
 enum sm_event_type {

@@ -8,6 +8,23 @@ void sm_encode_string(struct sm_packer *packer, const char *text)
 	sm_pack_text(packer, sm_text_of(text), NAME_ALIGNMENT);
 }
 
+/* The attribute ends the packer, so a field that it is too old to have is not written. */
+static void clear_unused_registers(struct sm_packer *packer, size_t start, uint64_t fields)
+{
+	if (!(fields & SM_SAMPLE_REGS_USER)) {
+		sm_repack_u64(packer, start + SM_ATTR_AT_USER_REGS, 0);
+		sm_repack_u32(packer, start + SM_ATTR_AT_USER_PREDICATES, 0);
+		sm_repack_u64(packer, start + SM_ATTR_AT_USER_VECTORS, 0);
+	}
+	if (!(fields & SM_SAMPLE_REGS_INTR)) {
+		sm_repack_u64(packer, start + SM_ATTR_AT_INTR_REGS, 0);
+		sm_repack_u32(packer, start + SM_ATTR_AT_INTR_PREDICATES, 0);
+		sm_repack_u64(packer, start + SM_ATTR_AT_INTR_VECTORS, 0);
+	}
+	if (!(fields & (SM_SAMPLE_REGS_USER | SM_SAMPLE_REGS_INTR)))
+		sm_repack_u64(packer, start + SM_ATTR_AT_SIMD, 0);
+}
+
 void sm_encode_attr(struct sm_packer *packer, const struct sm_event *event, size_t size)
 {
 	size_t start = packer->bytes.count, recorded = SM_MIN(size, event->attr_size);
@@ -19,12 +36,9 @@ void sm_encode_attr(struct sm_packer *packer, const struct sm_event *event, size
 	sm_repack_u64(packer, start + SM_ATTR_AT_FLAGS,
 		      sm_attr_flags_stored(event->flags, packer->swap));
 	sm_repack_u64(packer, start + SM_ATTR_AT_BRANCH_TYPE, event->branch_type);
-	if (!(event->fields & SM_SAMPLE_REGS_USER))
-		sm_repack_u64(packer, start + SM_ATTR_AT_USER_REGS, 0);
 	if (!(event->fields & SM_SAMPLE_STACK_USER))
 		sm_repack_u32(packer, start + SM_ATTR_AT_STACK_SIZE, 0);
-	if (!(event->fields & SM_SAMPLE_REGS_INTR))
-		sm_repack_u64(packer, start + SM_ATTR_AT_INTR_REGS, 0);
+	clear_unused_registers(packer, start, event->fields);
 }
 
 size_t sm_attr_size(const struct sm_events *events)

@@ -131,6 +131,7 @@ static void pack_late_fields(struct sm_packer *packer, const struct sm_event *ev
 	if (fields & SM_SAMPLE_REGS_INTR) {
 		sm_pack_u64(packer, rest->intr_abi);
 		sm_pack_words(packer, rest->intr_regs);
+		sm_pack_words(packer, rest->intr_simd);
 	}
 	pack_if(packer, fields & SM_SAMPLE_PHYS_ADDR, rest->physical_address);
 	pack_if(packer, fields & SM_SAMPLE_CGROUP, sample->cgroup);

@@ -1,5 +1,7 @@
 #include "record/sample.h"
 
+#include <inttypes.h>
+
 enum {
 	ID_FIELDS = SM_SAMPLE_TID | SM_SAMPLE_TIME | SM_SAMPLE_ID | SM_SAMPLE_STREAM_ID |
 		    SM_SAMPLE_CPU | SM_SAMPLE_IDENTIFIER,
@@ -108,10 +110,41 @@ static struct sm_words read_branches(struct sm_cursor *cur, uint64_t branch_type
 	return branches;
 }
 
-static struct sm_words read_registers(struct sm_cursor *cur, uint64_t mask, uint64_t *abi)
+static struct sm_words words_since(const struct sm_cursor *cur, size_t start)
+{
+	return (struct sm_words){ cur->data + start,
+				  (uint32_t)((cur->pos - start) / sizeof(uint64_t)), cur->swap };
+}
+
+/* Two pairs of a count and a width in words, and then the registers of both. */
+static struct sm_words read_simd_registers(struct sm_cursor *cur)
+{
+	size_t start = cur->pos;
+	uint64_t vectors = sm_cursor_u64(cur), vector_words = sm_cursor_u64(cur);
+	uint64_t predicates = sm_cursor_u64(cur), predicate_words = sm_cursor_u64(cur);
+	cur->failed |= (vector_words | predicate_words) > UINT16_MAX;
+	take_words(cur, vectors, vector_words);
+	take_words(cur, predicates, predicate_words);
+	return words_since(cur, start);
+}
+
+static inline struct sm_error *read_registers(const struct sm_record *record, struct sm_cursor *cur,
+					      uint64_t mask, uint64_t *abi,
+					      struct sm_words *general, struct sm_words *simd)
 {
 	*abi = sm_cursor_u64(cur);
-	return take_words(cur, *abi ? __builtin_popcountll(mask) : 0, 1);
+	*general = take_words(cur, *abi ? __builtin_popcountll(mask) : 0, 1);
+	if (sm_likely(*abi < SM_REGS_ABI_SIMD))
+		return NULL;
+	/* A new bit may add data, as that one did, and then all that follows would be misread. */
+	if (*abi > SM_REGS_ABI_KNOWN)
+		return sm_error_bad_data(
+			record->file, record->offset,
+			"the registers of this sample have the unknown abi bits %#" PRIx64
+			"; it is damaged, or needs a newer stackmill",
+			*abi & ~(uint64_t)SM_REGS_ABI_KNOWN);
+	*simd = read_simd_registers(cur);
+	return NULL;
 }
 
 static void read_stack_copy(struct sm_cursor *cur, struct sm_perf_sample *sample)
@@ -144,8 +177,8 @@ static void read_raw(struct sm_cursor *cur, struct sm_perf_sample *sample,
 	cur->failed = raw.failed;
 }
 
-static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sample,
-			     struct sm_sample_rest *rest)
+static struct sm_error *read_late_fields(const struct sm_record *record, struct sm_cursor *cur,
+					 struct sm_perf_sample *sample, struct sm_sample_rest *rest)
 {
 	const struct sm_event *event = sample->id.event;
 	uint64_t fields = event->fields;
@@ -155,14 +188,16 @@ static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sampl
 	if (fields & SM_SAMPLE_BRANCH_STACK)
 		sample->branches = read_branches(cur, event->branch_type, rest);
 	if (fields & SM_SAMPLE_REGS_USER)
-		sample->regs = read_registers(cur, event->user_regs_mask, &sample->regs_abi);
+		SM_TRY(read_registers(record, cur, event->user_regs_mask, &sample->regs_abi,
+				      &sample->regs, &rest->user_simd));
 	if (fields & SM_SAMPLE_STACK_USER)
 		read_stack_copy(cur, sample);
 	sample->weight = optional(cur, fields & (SM_SAMPLE_WEIGHT | SM_SAMPLE_WEIGHT_STRUCT));
 	sample->data_source = optional(cur, fields & SM_SAMPLE_DATA_SRC);
 	rest->transaction = optional(cur, fields & SM_SAMPLE_TRANSACTION);
 	if (fields & SM_SAMPLE_REGS_INTR)
-		rest->intr_regs = read_registers(cur, event->intr_regs_mask, &rest->intr_abi);
+		SM_TRY(read_registers(record, cur, event->intr_regs_mask, &rest->intr_abi,
+				      &rest->intr_regs, &rest->intr_simd));
 	rest->physical_address = optional(cur, fields & SM_SAMPLE_PHYS_ADDR);
 	uint64_t cgroup = optional(cur, fields & SM_SAMPLE_CGROUP);
 	sample->cgroup = sample->cgroup ? sample->cgroup : cgroup;
@@ -170,6 +205,7 @@ static void read_late_fields(struct sm_cursor *cur, struct sm_perf_sample *sampl
 	sample->code_page_size = optional(cur, fields & SM_SAMPLE_CODE_PAGE_SIZE);
 	rest->aux.len = optional(cur, fields & SM_SAMPLE_AUX);
 	rest->aux.data = sm_cursor_take(cur, rest->aux.len);
+	return NULL;
 }
 
 /* Sets only the members of `rest` that the sample has. */
@@ -193,14 +229,12 @@ static struct sm_error *decode(const struct sm_event *event, const struct sm_rec
 	if (fields & SM_SAMPLE_READ) {
 		size_t start = cur.pos;
 		ret->counters = read_counters(&cur, event->read_fields);
-		rest->reading = (struct sm_words){ cur.data + start,
-						   (uint32_t)((cur.pos - start) / sizeof(uint64_t)),
-						   cur.swap };
+		rest->reading = words_since(&cur, start);
 	}
 	if (fields & SM_SAMPLE_CALLCHAIN)
 		ret->chain = take_words(&cur, sm_cursor_u64(&cur), 1);
 	if (fields & LATE_FIELDS)
-		read_late_fields(&cur, ret, rest);
+		SM_TRY(read_late_fields(record, &cur, ret, rest));
 	if (event->is_off_cpu && ret->id.time >= SM_OFF_CPU_FIRST_TIME) {
 		ret->id.time = 0;
 		ret->id.fields &= ~(uint64_t)(SM_SAMPLE_TIME | SM_SAMPLE_CPU);

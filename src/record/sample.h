@@ -96,6 +96,7 @@ struct sm_sample_rest {
 	uint64_t transaction, physical_address;
 	uint64_t intr_abi;
 	struct sm_words intr_regs;
+	struct sm_words user_simd, intr_simd; /* with their counts and widths */
 };
 
 struct sm_counter {

@@ -19,7 +19,7 @@ KERNEL, USER, HYPERVISOR, GUEST_KERNEL, GUEST_USER = range(1, 6)
 IN_KERNEL, IN_USER, IN_USER_DEFERRED, IN_GUEST_KERNEL = (2**64 - n for n in (128, 512, 640, 2176))
 KERNEL_PID = 2**32 - 1
 KERNEL_START = 0xffffffff81000000
-BUILD_ID, HOSTNAME, OSRELEASE, VERSION, ARCH, CMDLINE, EVENT_DESC = 2, 3, 4, 5, 6, 11, 12
+TRACING_DATA, BUILD_ID, HOSTNAME, OSRELEASE, VERSION, ARCH, CMDLINE, EVENT_DESC = 1, 2, 3, 4, 5, 6, 11, 12
 
 
 def padded(data, alignment=8):
@@ -42,6 +42,7 @@ class Event:
     branch_type: int = 0
     user_regs: int = 0
     intr_regs: int = 0
+    simd: tuple = None  # the vectors and their words, the predicates and theirs; needs attr_size=176
     max_stack: int = 0
     clock: int = None  # as with `perf record -k`; 1 is CLOCK_MONOTONIC
     ids: tuple = ()  # by default one, numbered from 100
@@ -144,9 +145,15 @@ class Recording:
         (id, value), = readings
         return self.words(value) + times + has(READ_ID, id) + has(READ_LOST, 0)
 
+    def registers(self, event, abi, values):
+        if not event.simd:
+            return self.words(abi, *values)
+        vectors, vector_words, predicates, predicate_words = event.simd
+        return self.words(abi | 4, *values, *event.simd, *range(vectors * vector_words + predicates * predicate_words))
+
     def sample(self, pid, ip, *callers, tid=None, time=None, chain=None, mode=None, event=0, id=None, period=1000,
                cpu=0, address=0, readings=None, raw=b"1234", branches=(), regs=None, abi=2, stack=b"",
-               stack_size=None, weight=0, data_source=0, cgroup=0, data_page_size=0, code_page_size=0):
+               stack_size=None, weight=0, data_source=0, cgroup=0, data_page_size=0, code_page_size=0, intr_abi=2):
         """`callers` are return addresses. Give `chain` instead to place the markers yourself."""
         event = self.events[event]
         id = event.ids[0] if id is None else id
@@ -174,13 +181,13 @@ class Recording:
             BRANCH_STACK: self.words(len(branches), *[7] * bool(event.branch_type & BRANCH_HW_INDEX))
             + b"".join(self.words(source, target, 0) for source, target in branches)
             + self.words(*[9] * len(branches) * bool(event.branch_type & BRANCH_COUNTERS)),
-            REGS_USER: self.words(abi, *regs) if regs else self.words(0),
+            REGS_USER: self.registers(event, abi, regs) if regs else self.words(0),
             STACK_USER: self.words(stack_size)
             + (stack.ljust(stack_size, b"\0") + self.words(len(stack)) if stack_size else b""),
             WEIGHT | WEIGHT_STRUCT: self.words(weight),
             DATA_SRC: self.words(data_source),
             TRANSACTION: self.words(13),
-            REGS_INTR: self.words(2, *[14] * bin(event.intr_regs).count("1")),
+            REGS_INTR: self.registers(event, intr_abi, [14] * bin(event.intr_regs).count("1")),
             PHYS_ADDR: self.words(15),
             CGROUP: self.words(cgroup),
             DATA_PAGE_SIZE: self.words(data_page_size),
@@ -188,6 +195,19 @@ class Recording:
             AUX: self.words(8, 16),
         }
         self.add(9, b"".join(value for bit, value in parts.items() if event.fields & bit), mode)
+
+    def tracing_data(self, formats):
+        """`formats` has the declarations of each tracepoint by its id, as triples of text, offset and size."""
+        def file(content):
+            return self.words(len(content)) + content.encode()
+
+        def format_of(number, fields):
+            lines = (f"\tfield:{text};\toffset:{offset};\tsize:{size};\tsigned:{int(text[0] != 'u')};\n"
+                     for text, offset, size in [("unsigned short common_type", 0, 2), *fields])
+            return file(f"name: made_up\nID: {number}\nformat:\n{''.join(lines)}\nprint fmt: \"\"\n")
+        return (b"\x17\x08Dtracing0.6\0" + self.pack("BBI", self.order == ">", 8, 4096) + b"header_page\0" + file("-")
+                + b"header_event\0" + file("-") + self.pack("II", 0, 1) + b"test\0" + self.pack("I", len(formats))
+                + b"".join(format_of(*entry) for entry in formats.items()) + bytes(16))
 
     def string(self, value):
         data = padded(value.encode() + b"\0", 64)
@@ -217,6 +237,10 @@ class Recording:
         attr = self.pack("IIQQQQQ24xQQ4xIQ4xH", event.type, self.attr_size, event.config, event.period, event.fields,
                          event.read_fields, flags, event.branch_type, event.user_regs, event.clock or 0,
                          event.intr_regs, event.max_stack)
+        if event.simd:
+            vectors, vector_words, predicates, predicate_words = event.simd
+            attr = attr.ljust(144, b"\0") + self.pack("3H2x2I2Q", 1, predicate_words, vector_words,
+                                                      *[2**predicates - 1] * 2, *[2**vectors - 1] * 2)
         return attr.ljust(self.attr_size, b"\0")[:self.attr_size]
 
     def all_features(self):
