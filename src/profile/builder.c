@@ -62,7 +62,7 @@ static struct sm_error *context_with_labels(struct sm_builder *self, const struc
 					    const struct sm_label_values *details,
 					    struct sm_context_key key, uint32_t *ret)
 {
-	struct sm_label labels[SM_LABEL_COUNT];
+	struct sm_label labels[SM_LABEL_COUNT + SM_MOST_FIELD_LABELS];
 	size_t count;
 	SM_TRY(sm_label_sample(&self->labeller, self->profile, owner, details, &count, labels));
 	return sm_profile_add_context(self->profile, key, labels, count, ret);
@@ -79,7 +79,7 @@ struct sm_error *sm_builder_context(struct sm_builder *self, const struct sm_own
 		SM_TRY(find_part(self, owner, &key.part_plus_one));
 	if (opts->timeline && owner->known & SM_KNOWS_THREAD)
 		SM_TRY(find_thread(self, owner, owner->lifetime, &key.thread));
-	if (self->labeller.wanted || owner->heap)
+	if (self->labeller.wanted || owner->heap || details)
 		return context_with_labels(self, owner, details, key, ret);
 
 	if (!self->last_context_plus_one || memcmp(&key, &self->last_key, sizeof(key)) != 0) {

@@ -40,8 +40,9 @@ static struct sm_error *unknown_key(const char *key)
 		SM_TRY_ALLOC(!kind || sm_vec_append(&keys, ", ", 2));
 		SM_TRY_ALLOC(sm_vec_append(&keys, kinds[kind].key, strlen(kinds[kind].key)));
 	}
-	return sm_error_usage("there is no label '%s'; the labels are: %.*s", key, (int)keys.count,
-			      keys.items);
+	return sm_error_usage("there is no label '%s'; the labels are: %.*s, " SM_ALL_FIELDS
+			      ", " SM_FIELD_PREFIX "NAME",
+			      key, (int)keys.count, keys.items);
 }
 
 struct sm_error *sm_labeller_init(const struct sm_convert_opts *opts, struct sm_profile *profile,
@@ -49,6 +50,10 @@ struct sm_error *sm_labeller_init(const struct sm_convert_opts *opts, struct sm_
 {
 	*ret = (struct sm_labeller){ 0 };
 	for (const char *const *key = opts->labels; key && *key; key++) {
+		if (strcmp(*key, SM_ALL_FIELDS) == 0 || sm_starts_with(*key, SM_FIELD_PREFIX)) {
+			ret->wants_fields = true;
+			continue;
+		}
 		size_t kind = 0;
 		while (kind < SM_LABEL_COUNT && strcmp(kinds[kind].key, *key) != 0)
 			kind++;
@@ -119,6 +124,8 @@ struct sm_error *sm_label_sample(struct sm_labeller *labeller, struct sm_profile
 		label->number = values.numbers[kind];
 		labeller->given |= 1U << kind;
 	}
+	for (size_t i = 0; i < values.field_count; i++)
+		ret[(*count)++] = values.fields[i];
 	return NULL;
 }
 

@@ -25,13 +25,20 @@ enum sm_label_kind {
 	SM_LABEL_COUNT,
 };
 
+/* The fields of tracepoints. Their prefix keeps one called `pid` from passing for the sample's. */
+#define SM_FIELD_PREFIX "field."
+#define SM_ALL_FIELDS "fields"
+
+enum { SM_MOST_FIELD_LABELS = 256 };
+
 struct sm_typed_thread {
 	uint32_t key;
 	sm_string type;
 };
 
 struct sm_labeller {
-	uint32_t wanted, given;			/* a bit for each kind */
+	uint32_t wanted, given; /* a bit for each kind */
+	bool wants_fields;
 	struct sm_label blanks[SM_LABEL_COUNT]; /* with key and unit */
 	SM_TABLE(struct sm_typed_thread) thread_types;
 };
@@ -51,6 +58,8 @@ struct sm_label_values {
 	sm_string texts[SM_LABEL_COUNT];
 	uint64_t numbers[SM_LABEL_COUNT];
 	uint32_t has_number; /* a bit for each */
+	const struct sm_label *fields;
+	size_t field_count;
 };
 
 static inline void sm_set_label_number(struct sm_label_values *values, enum sm_label_kind kind,
@@ -62,7 +71,7 @@ static inline void sm_set_label_number(struct sm_label_values *values, enum sm_l
 
 /*
  * `details` are the values that do not follow from the owner, and may be NULL. `ret` has room for
- * SM_LABEL_COUNT labels. A heap dump always has its pid and its heap.
+ * SM_LABEL_COUNT labels and the fields. A heap dump always has its pid and its heap.
  */
 struct sm_error *sm_label_sample(struct sm_labeller *labeller, struct sm_profile *profile,
 				 const struct sm_owner *owner,

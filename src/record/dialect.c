@@ -93,11 +93,27 @@ static struct sm_error *absorb_event_ids(struct sm_events *events, const struct 
 	return sm_record_check(record, &body, "EVENT_ID");
 }
 
+/* Unlike perf's record, simpleperf's has the data inside. */
+static struct sm_error *absorb_tracing_data(struct sm_recording *recording,
+					    const struct sm_record *record)
+{
+	struct sm_cursor body = sm_record_body(record), formats = { .len = sm_cursor_u32(&body) };
+	const uint8_t *data = sm_cursor_take(&body, formats.len);
+	if (!recording->simpleperf || !data || !formats.len)
+		return NULL;
+	SM_TRY_ALLOC(formats.data = sm_arena_copy(&recording->arena, data, formats.len));
+	recording->features[SM_FEATURE_TRACING_DATA] = formats;
+	return NULL;
+}
+
 struct sm_error *sm_recording_absorb_private(struct sm_recording *recording,
 					     const struct sm_record *record)
 {
 	if (record->type == SM_RECORD_KERNEL_SYMBOL)
 		return absorb_kernel_symbols(recording->simpleperf, record);
+	if (record->type == SM_RECORD_TRACING_DATA ||
+	    record->type == SM_RECORD_PRIVATE_TRACING_DATA)
+		return absorb_tracing_data(recording, record);
 	return record->type == SM_RECORD_EVENT_ID ? absorb_event_ids(&recording->events, record)
 						  : NULL;
 }

@@ -4,7 +4,7 @@
 #include "base/source.h"
 #include <sqlite3.h>
 
-enum { SM_SCHEMA_VERSION = 1, SM_APPLICATION_ID = 0x534d494c /* "SMIL" */ };
+enum { SM_SCHEMA_VERSION = 2, SM_APPLICATION_ID = 0x534d494c /* "SMIL" */ };
 
 extern const char sm_database_schema[];
 

@@ -24,6 +24,7 @@ const char sm_database_schema[] =
 	" value INT, description TEXT, machine_id INT, trace_id INT);"
 	"CREATE TABLE event(id INTEGER PRIMARY KEY, name TEXT, unit TEXT);"
 	"CREATE TABLE label(label_set_id INT, key TEXT, value);"
+	"CREATE INDEX label_by_set ON label(label_set_id);"
 
 	"CREATE VIEW sample AS"
 	" SELECT s.id, ts, e.name AS event, pid, p.name AS process, tid, t.name AS thread, cpu,"
@@ -33,6 +34,10 @@ const char sm_database_schema[] =
 	" JOIN stack_profile_callsite c ON c.id = callsite_id JOIN stack_profile_frame f ON f.id = frame_id"
 	" LEFT JOIN stack_profile_mapping m ON m.id = mapping LEFT JOIN thread t USING (utid)"
 	" LEFT JOIN process p ON p.upid = t.upid;"
+
+	"CREATE VIEW tracepoint_field AS"
+	" SELECT s.id AS sample_id, substr(key, 7) AS name, value"
+	" FROM perf_sample s JOIN label USING (label_set_id) WHERE key GLOB 'field.*';"
 
 	"CREATE VIEW stack_frame AS"
 	" WITH RECURSIVE walk(callsite_id, at) AS ("

@@ -7,6 +7,7 @@ void sm_tally_free(struct sm_tally *tally)
 	sm_losses_free(&tally->losses);
 	sm_off_cpu_free(&tally->off_cpu);
 	sm_vec_free(&tally->shares);
+	sm_field_labels_free(&tally->fields);
 }
 
 static struct sm_profile *profile_of(const struct sm_tally *tally)
@@ -28,19 +29,23 @@ static struct sm_error *labelled_context(struct sm_tally *tally, const struct sm
 					 uint32_t *ret)
 {
 	struct sm_perf_sample sample = { .id = item->id };
+	struct sm_sample_rest rest = { 0 };
 	struct sm_label_values details = { 0 };
 	struct sm_owner owner = owner_of(item);
 	if (item->kind != SM_RESOLVED_LOST)
-		SM_TRY(sm_decode_sample(item->id.event, &item->record, &sample));
+		SM_TRY(sm_decode_whole_sample(item->id.event, &item->record, &sample, &rest));
 	owner.mode = sample.mode; /* decoding corrects the record's */
 	SM_TRY(sm_details_of(&tally->shared->machine, &sample, &details));
+	if (sm_has_field_labels(&tally->fields, item->id.event))
+		SM_TRY(sm_label_fields(&tally->fields, profile_of(tally), item->id.event, rest.raw,
+				       &details));
 	return sm_builder_context(tally->builder, &owner, &details, ret);
 }
 
 static struct sm_error *context_of(struct sm_tally *tally, const struct sm_resolved *item,
 				   uint32_t *ret)
 {
-	if (tally->builder->labeller.wanted)
+	if (tally->builder->labeller.wanted || sm_has_field_labels(&tally->fields, item->id.event))
 		return labelled_context(tally, item, ret);
 	struct sm_owner owner = owner_of(item);
 	return sm_builder_context(tally->builder, &owner, NULL, ret);
@@ -189,6 +194,7 @@ struct sm_error *sm_tally_finish(struct sm_tally *tally)
 	const struct sm_recording *recording = tally->shared->machine.recording;
 	SM_TRY(sm_deferred_finish(&tally->deferred, tally->builder));
 	SM_TRY(sm_losses_finish(&tally->losses, recording, tally->builder));
+	SM_TRY(sm_field_labels_warn(&tally->fields, recording, tally->builder));
 
 	sm_profile_add_span(
 		profile, tally->first_time ? tally->first_time + recording->wall_clock_offset : 0,

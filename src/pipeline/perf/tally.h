@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pipeline/perf/deferred.h"
+#include "pipeline/perf/field_labels.h"
 #include "pipeline/perf/losses.h"
 #include "pipeline/perf/off_cpu.h"
 #include "pipeline/perf/owner.h"
@@ -23,6 +24,7 @@ struct sm_tally {
 	struct sm_health health;
 	struct sm_shares shares;
 	uint64_t first_time, last_time; /* of the samples that were counted, or 0 */
+	struct sm_field_labels fields;
 };
 
 void sm_tally_free(struct sm_tally *tally);
