@@ -102,12 +102,32 @@ static struct sm_error *add_file(struct sm_catalog *catalog, struct sm_file file
 }
 
 /* perf leaves the generation at 0 for mappings that it found in /proc. */
-static bool is_other_inode(const struct sm_known_path *known, const struct sm_mmap *mmap)
+static bool inodes_differ(uint64_t inode, uint64_t generation, uint64_t other_inode,
+			  uint64_t other_generation)
 {
-	if (!known->inode || !mmap->inode)
+	if (!inode || !other_inode)
 		return false;
-	return known->inode != mmap->inode || (known->inode_generation && mmap->inode_generation &&
-					       known->inode_generation != mmap->inode_generation);
+	return inode != other_inode ||
+	       (generation && other_generation && generation != other_generation);
+}
+
+static bool files_differ(const struct sm_file *a, const struct sm_file *b)
+{
+	return inodes_differ(a->inode, a->inode_generation, b->inode, b->inode_generation);
+}
+
+/* A copy of the machine's files has the last file of a path; on two devices, either is that. */
+static void note_latest(struct sm_catalog *catalog, struct sm_known_path *known, uint64_t device,
+			uint32_t file)
+{
+	struct sm_file *files = catalog->profile->files.items;
+	if (files_differ(&files[known->latest_file], &files[file])) {
+		files[known->latest_file].displaced = true;
+		known->is_on_several_devices |= device != known->latest_device;
+		files[file].displaced = known->is_on_several_devices;
+	}
+	known->latest_file = file;
+	known->latest_device = device;
 }
 
 /*
@@ -119,7 +139,8 @@ static struct sm_error *add_file_by_path(struct sm_catalog *catalog, struct sm_k
 					 uint32_t *ret)
 {
 	file.contested = known->ids_conflict;
-	if (is_other_inode(known, mmap)) {
+	if (inodes_differ(known->inode, known->inode_generation, mmap->inode,
+			  mmap->inode_generation)) {
 		bool replaced = mmap->device == known->device;
 		file.contested |= replaced;
 		catalog->profile->files.items[known->file].contested |= replaced;
@@ -132,6 +153,7 @@ static struct sm_error *add_file_by_path(struct sm_catalog *catalog, struct sm_k
 	}
 	SM_TRY(add_file(catalog, file, ret));
 	known->file = known->file ? known->file : *ret;
+	note_latest(catalog, known, mmap->device, *ret);
 	return NULL;
 }
 
@@ -160,6 +182,19 @@ static enum sm_file_kind kind_of(const struct sm_catalog *catalog, const struct 
 						 : SM_FILE_REGULAR;
 }
 
+static struct sm_error *adopt_jit_function(struct sm_profile *profile, const struct sm_mmap *mmap,
+					   struct sm_file *file)
+{
+	const char *path = sm_string_of(profile, file->key.path);
+	if (!sm_starts_with(path, SM_JIT_FUNCTION_PREFIX) || !sm_ends_with(path, "]"))
+		return NULL;
+	const char *name = path + strlen(SM_JIT_FUNCTION_PREFIX);
+	file->key.instance = mmap->start; /* remapping gives no two the same */
+	SM_TRY(sm_strings_intern(&profile->strings, (struct sm_text){ name, strlen(name) - 1 },
+				 &file->jit_function));
+	return sm_intern(profile, SM_JIT_NAME, &file->key.path);
+}
+
 struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mmap *mmap,
 				 bool in_kernel, uint32_t image, uint32_t *ret)
 {
@@ -183,6 +218,7 @@ struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mma
 	switch (file.key.kind) {
 	case SM_FILE_ANONYMOUS:
 		file.key.instance = image;
+		SM_TRY(adopt_jit_function(catalog->profile, mmap, &file));
 		break;
 	case SM_FILE_DEX:
 	case SM_FILE_JIT_CACHE:
@@ -214,6 +250,17 @@ struct sm_error *sm_catalog_kernel_symbol(struct sm_catalog *catalog,
 	return add_file(catalog, file, ret);
 }
 
+/* Whether it was deleted, and another file was mapped from its path. */
+static bool has_successor(const struct sm_catalog *catalog, const struct sm_file *file)
+{
+	const struct sm_profile *profile = catalog->profile;
+	sm_string path = sm_strings_find(
+		&profile->strings, sm_path_before_deletion(sm_string_of(profile, file->key.path)));
+	const struct sm_known_path *known = sm_table_find(&catalog->paths, &path);
+	return known && path != file->key.path &&
+	       files_differ(file, &profile->files.items[known->latest_file]);
+}
+
 void sm_catalog_finish(struct sm_catalog *catalog)
 {
 	/* The index keeps the old key, so later inputs make files of their own, which
@@ -227,5 +274,6 @@ void sm_catalog_finish(struct sm_catalog *catalog)
 		if (!file->key.build_id)
 			file->key.build_id = sm_catalog_given_build_id(catalog, &file->key);
 		file->contested |= known && known->ids_conflict;
+		file->displaced |= has_successor(catalog, file);
 	}
 }

@@ -8,9 +8,11 @@
 struct sm_known_path {
 	sm_string key;
 	sm_string build_id;
-	bool ids_conflict;
+	bool ids_conflict, is_on_several_devices;
 	uint32_t file; /* the first that was mapped without an id of its own, or 0 */
 	uint64_t device, inode, inode_generation;
+	uint32_t latest_file;
+	uint64_t latest_device;
 };
 
 struct sm_given_build_id {

@@ -4,11 +4,12 @@
 #include "base/file.h"
 #include "base/heap.h"
 #include "base/text.h"
+#include "process/live.h"
+#include "process/path.h"
 #include "process/threads.h"
 #include "record/jitdump.h"
+#include <inttypes.h>
 #include <unistd.h>
-
-enum { MOST_EXTENTS_TO_CHECK = 64 };
 
 struct position_of_code {
 	uint64_t key; /* its index */
@@ -26,26 +27,50 @@ static void free_pieces(struct pieces *pieces)
 	sm_table_free(&pieces->positions);
 }
 
-/* Under --symfs, where it was, or beside the recording. `fd` is -1 if it is nowhere. */
+enum place { UNDER_SYMFS, AS_RECORDED, IN_ITS_ROOT, AS_MAPPED, BESIDE_RECORDING, PLACE_COUNT };
+
+static char *path_in(enum place place, const struct sm_machine *machine, const struct sm_mmap *mmap,
+		     const char *path)
+{
+	const char *recording = machine->recording->name;
+	int length = (int)sm_path_before_deletion(path).length;
+	const char *name = sm_base_name(path);
+	switch (place) {
+	case UNDER_SYMFS:
+		return sm_format("%s/%.*s", machine->jit.symfs, length, path);
+	case AS_RECORDED:
+		return strdup(path);
+	case IN_ITS_ROOT:
+		return sm_format("/proc/%" PRIu32 "/root%s", mmap->pid, path);
+	case AS_MAPPED:
+		return sm_live_file_path(mmap->pid, mmap->start, mmap->start + mmap->length);
+	default:
+		return sm_format("%.*s%.*s", (int)(sm_base_name(recording) - recording), recording,
+				 length - (int)(name - path), name);
+	}
+}
+
+/* Pids are reused, and every container has a jit-1.dump, so only the inode shows whose it is. */
+static bool is_trusted(enum place place, const struct sm_mmap *mmap, const struct stat *status)
+{
+	if (place == UNDER_SYMFS || place == BESIDE_RECORDING)
+		return true;
+	return mmap->inode ? (uint32_t)mmap->inode == (uint32_t)status->st_ino
+			   : place == AS_RECORDED;
+}
+
+/* `fd` is -1 if it is nowhere. */
 static struct sm_error *find_dump(const struct sm_machine *machine, const struct sm_mmap *mmap,
 				  const char *path, int *fd, char **found_at)
 {
-	const char *symfs = machine->jit.symfs, *recording = machine->recording->name;
-	int folder_length = (int)(sm_base_name(recording) - recording);
-	struct stat status;
-
 	*fd = -1;
-	for (int place = !symfs; place < 3 && *fd < 0; place++) {
+	for (enum place place = machine->jit.symfs ? UNDER_SYMFS : AS_RECORDED;
+	     place < PLACE_COUNT && *fd < 0; place++) {
+		struct stat status;
 		free(*found_at);
-		*found_at = place == 0	 ? sm_format("%s/%s", symfs, path)
-			    : place == 1 ? strdup(path)
-					 : sm_format("%.*s%s", folder_length, recording,
-						     sm_base_name(path));
-		SM_TRY_ALLOC(*found_at);
+		SM_TRY_ALLOC(*found_at = path_in(place, machine, mmap, path));
 		*fd = sm_open_regular(*found_at, &status);
-		/* A later process with the same pid may have written the one that is there now. */
-		if (*fd >= 0 && place == 1 && mmap->inode &&
-		    (uint32_t)mmap->inode != (uint32_t)status.st_ino) {
+		if (*fd >= 0 && !is_trusted(place, mmap, &status)) {
 			close(*fd);
 			*fd = -1;
 		}
@@ -107,10 +132,29 @@ static bool piece_before(const struct sm_jit_piece *a, const struct sm_jit_piece
 	return sm_instant_before(a->when, b->when);
 }
 
+/* Puts the pieces on the recording's clock. If that cannot be done, it gives the cure. */
+static const char *align_clocks(const struct sm_recording *recording, const struct sm_jitdump *dump,
+				struct pieces *pieces)
+{
+	const struct sm_events *events = &recording->events;
+	bool is_timed = events->count && !events->untimed;
+	if (!dump->counts_cycles && is_timed && events->items[0].on_monotonic_clock)
+		return NULL;
+	if (!dump->counts_cycles)
+		return is_timed ? "`perf record -k mono` tells them apart by time"
+				: "`perf record -k mono -T` tells them apart by time";
+	/* The conversion leads to perf's own clock, and not every machine offers one. */
+	if (!is_timed || !recording->time_conv.multiplier ||
+	    sm_event_has(events->items, SM_ATTR_USE_CLOCKID))
+		return "its times are CPU cycles, which this recording cannot convert: run without JITDUMP_USE_ARCH_TIMESTAMP, under `perf record -k mono -T`";
+	sm_for_each(piece, pieces)
+		piece->when.time = sm_time_of_cycles(&recording->time_conv, piece->when.time);
+	return NULL;
+}
+
 static struct sm_error *queue_pieces(struct sm_machine *machine, struct sm_jitdump *dump,
 				     struct sm_jit_piece blank)
 {
-	const struct sm_events *events = &machine->recording->events;
 	const char *name = dump->source->name;
 	SM_GUARD(free_pieces) struct pieces pieces = { 0 };
 	SM_TRY(read_pieces(dump, blank, &pieces));
@@ -120,14 +164,13 @@ static struct sm_error *queue_pieces(struct sm_machine *machine, struct sm_jitdu
 			"%s is damaged, so the code after its first %zu pieces is left unnamed",
 			name, pieces.count));
 
-	bool same_clock = !dump->counts_cycles && !events->untimed && events->count &&
-			  events->items[0].on_monotonic_clock;
-	size_t dropped = same_clock ? 0 : drop_overlapping(&pieces);
+	const char *cure = align_clocks(machine->recording, dump, &pieces);
+	size_t dropped = cure ? drop_overlapping(&pieces) : 0;
 	if (dropped)
 		SM_TRY(sm_warn(
 			machine->jit.callbacks,
-			"%s: %zu pieces of code share their addresses and are left unnamed; `perf record -k mono` tells them apart by time",
-			name, dropped));
+			"%s: %zu pieces of code share their addresses and are left unnamed; %s",
+			name, dropped, cure));
 	sm_for_each(piece, &pieces)
 		SM_TRY_ALLOC(sm_heap_push(&machine->jit.queue, *piece, piece_before));
 	return NULL;

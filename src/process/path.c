@@ -1,5 +1,12 @@
 #include "process/path.h"
 
+struct sm_text sm_path_before_deletion(const char *path)
+{
+	static const char mark[] = " (deleted)";
+	return (struct sm_text){ path,
+				 strlen(path) - (sm_ends_with(path, mark) ? strlen(mark) : 0) };
+}
+
 bool sm_path_is_anonymous(const char *path)
 {
 	return !strcmp(path, "//anon") || !strcmp(path, "/anon_hugepage") ||
@@ -16,7 +23,14 @@ bool sm_path_may_be_huge_text(const char *path)
 enum sm_file_kind sm_kind_of_path(const char *path, bool in_kernel)
 {
 	static const char *const without_file[] = {
-		"[heap]", "[stack", "[anon", "/dev/zero", "/SYSV", "/memfd:",
+		"[heap]",
+		"[stack",
+		"[anon",
+		"/dev/zero",
+		"/SYSV",
+		"/memfd:",
+		SM_JIT_FUNCTION_PREFIX,
+		SM_JIT_NAME,
 	};
 
 	if (in_kernel)

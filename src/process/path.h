@@ -5,6 +5,13 @@
 
 #define SM_KERNEL_NAME "[kernel.kallsyms]"
 
+/* Remapping gives each JIT function a mapping of its own, "[jit:NAME]". Its file is "[jit]". */
+#define SM_JIT_FUNCTION_PREFIX "[jit:"
+#define SM_JIT_NAME "[jit]"
+
+/* Without the " (deleted)" that the kernel adds once the path no longer leads to the file. */
+struct sm_text sm_path_before_deletion(const char *path);
+
 enum sm_file_kind sm_kind_of_path(const char *path, bool in_kernel);
 
 /* Plain anonymous memory, as opposed to a heap, a stack or shared memory. */

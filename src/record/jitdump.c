@@ -1,27 +1,26 @@
 #include "record/jitdump.h"
 
+#include "base/file.h"
 #include <unistd.h>
 
 #define MAGIC UINT32_C(0x4a695444)
-/* V8 signs the header's padding, and counts its lines as if after the ELF header of perf inject. */
-#define V8_PADDING UINT32_C(0xdeadbeef)
+#define V8_PADDING UINT32_C(0xdeadbeef) /* in the header */
 
 enum {
 	HEADER_SIZE = 40,
 	PREFIX_SIZE = 16,
-	V8_LINE_OFFSET = 64,
 	FLAG_ARCH_TIMESTAMP = 1,
 	FIRST_READ = 512, /* enough for most entries, without the code that ends them */
 	LARGEST_READ = 16 << 20,
 };
 
-enum entry_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO };
+enum entry_type { CODE_LOAD, CODE_MOVE, DEBUG_INFO, CODE_CLOSE, UNWINDING_INFO };
 
 bool sm_is_jitdump_path(const char *path)
 {
 	const char *name = sm_base_name(path);
 	return sm_starts_with(name, "jit-") && name[4] >= '0' && name[4] <= '9' &&
-	       sm_ends_with(name, ".dump");
+	       (sm_ends_with(name, ".dump") || sm_ends_with(name, ".dump (deleted)"));
 }
 
 struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *ret)
@@ -34,7 +33,7 @@ struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *re
 	sm_cursor_u32(&header); /* version */
 	ret->offset = sm_cursor_u32(&header);
 	sm_cursor_u32(&header); /* machine */
-	ret->line_offset = sm_cursor_u32(&header) == V8_PADDING ? V8_LINE_OFFSET : 0;
+	ret->is_from_v8 = sm_cursor_u32(&header) == V8_PADDING;
 	sm_cursor_take(&header, 12); /* pid, time */
 	ret->counts_cycles = sm_cursor_u64(&header) & FLAG_ARCH_TIMESTAMP;
 	if (!header.failed && ret->offset >= HEADER_SIZE &&
@@ -42,6 +41,13 @@ struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *re
 		return sm_source_spool(ret->source);
 	sm_source_close(sm_take(ret->source));
 	return NULL;
+}
+
+struct sm_error *sm_jitdump_open_path(const char *path, struct sm_jitdump *ret)
+{
+	struct stat status;
+	*ret = (struct sm_jitdump){ .fd = sm_open_regular(path, &status) };
+	return ret->fd < 0 ? NULL : sm_jitdump_open(ret->fd, path, ret);
 }
 
 void sm_jitdump_close(struct sm_jitdump *dump)
@@ -86,10 +92,13 @@ static struct sm_error *finish_load(struct sm_jitdump *dump, struct sm_cursor *c
 	}
 	cur->failed |= code->size > size - cur->pos;
 	code->position = start + cur->pos;
-	if (dump->lines.count && dump->lines_address == code->address)
+	if (dump->line_count && dump->lines_address == code->address) {
 		code->lines = (struct sm_cursor){ dump->lines.items, PREFIX_SIZE + 16,
 						  dump->lines.count, dump->swap, false };
-	dump->lines.count = 0;
+		code->line_count = dump->line_count;
+	}
+	code->eh_frame = dump->eh_frame;
+	dump->line_count = dump->eh_frame.size = 0;
 	return NULL;
 }
 
@@ -101,6 +110,15 @@ static void read_move(struct sm_cursor *cur, struct sm_jit_code *code)
 	code->address = sm_cursor_u64(cur);
 	code->size = sm_cursor_u64(cur);
 	code->index = sm_cursor_u64(cur);
+}
+
+/* The specification puts .eh_frame_hdr first, but perf and the runtimes have it last. */
+static struct sm_jit_span find_eh_frame(struct sm_cursor cur, uint64_t start, uint32_t size)
+{
+	uint64_t both = sm_cursor_u64(&cur), header = sm_cursor_u64(&cur);
+	sm_cursor_u64(&cur); /* how much of it is in memory */
+	bool fits = !cur.failed && both <= size - cur.pos && header <= both;
+	return (struct sm_jit_span){ start + cur.pos, fits ? both - header : 0 };
 }
 
 struct sm_error *sm_jitdump_next(struct sm_jitdump *dump, struct sm_jit_code *ret)
@@ -124,25 +142,14 @@ struct sm_error *sm_jitdump_next(struct sm_jitdump *dump, struct sm_jit_code *re
 		} else if (type == DEBUG_INFO) {
 			struct sm_cursor whole;
 			dump->lines_address = sm_cursor_u64(&cur);
-			sm_cursor_u64(&cur); /* their number, which the size tells as well */
+			dump->line_count = sm_cursor_u64(&cur);
 			SM_TRY(read_bytes(dump, start, size, &dump->lines, &whole));
 			cur.failed |= whole.len < cur.pos;
+		} else if (type == UNWINDING_INFO) {
+			dump->eh_frame = find_eh_frame(cur, start, size);
 		}
 		dump->damaged = cur.failed || ret->address + ret->size < ret->address;
 	}
 	ret->size = dump->damaged ? 0 : ret->size;
 	return NULL;
-}
-
-bool sm_jit_next_line(const struct sm_jitdump *dump, struct sm_jit_code *code,
-		      struct sm_jit_line *line)
-{
-	struct sm_cursor *cur = &code->lines;
-	line->offset = sm_cursor_u64(cur) - code->address - dump->line_offset;
-	line->number = sm_cursor_u32(cur);
-	sm_cursor_u32(cur); /* column */
-	const char *source = sm_cursor_string(cur);
-	if (source && strcmp(source, "\xff") != 0) /* which means the same as before */
-		line->source = source;
-	return !cur->failed;
 }

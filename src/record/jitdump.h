@@ -5,16 +5,25 @@
 #include "base/source.h"
 #include "base/vec.h"
 
+/* Bytes of the file. */
+struct sm_jit_span {
+	uint64_t position, size;
+};
+
 struct sm_jitdump {
 	struct sm_source *source;
 	int fd;
 	bool swap;
-	bool counts_cycles;   /* its times are not those of CLOCK_MONOTONIC */
-	uint32_t line_offset; /* what its compiler adds to the addresses of lines */
+	bool counts_cycles; /* its times are the CPU's counter, and not CLOCK_MONOTONIC */
+	bool is_from_v8;
 	uint64_t offset;
 	bool damaged; /* it ended at an entry that makes no sense; a cut one is usual */
-	struct sm_bytes entry, lines;
-	uint64_t lines_address;
+	struct sm_bytes entry;
+
+	/* What came for the next piece of code. */
+	struct sm_bytes lines;
+	uint64_t lines_address, line_count;
+	struct sm_jit_span eh_frame;
 };
 
 /* A piece of code that was put at `address`, or moved there. */
@@ -25,13 +34,10 @@ struct sm_jit_code {
 	uint64_t old_address; /* if moved; the rest is set only if not */
 	uint64_t position;    /* of its bytes in the file */
 	const char *name;
-	struct sm_cursor lines; /* for sm_jit_next_line() */
-};
-
-struct sm_jit_line {
-	uint64_t offset; /* in the code, from which on it holds */
-	uint32_t number;
-	const char *source;
+	struct sm_cursor lines; /* `line_count` entries, and then perhaps padding */
+	uint64_t line_count;
+	/* It counts addresses as if it followed the code, at the next multiple of 8. */
+	struct sm_jit_span eh_frame;
 };
 
 /* Whether a mapping's path is that of a jitdump, which its process maps to announce it. */
@@ -39,11 +45,10 @@ bool sm_is_jitdump_path(const char *path);
 
 /* Takes `fd` over. Close `ret` in any case; its `source` is NULL if the file is no jitdump. */
 struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *ret);
+/* The same, by its path. `source` is NULL too if the file is absent. */
+struct sm_error *sm_jitdump_open_path(const char *path, struct sm_jitdump *ret);
+
 void sm_jitdump_close(struct sm_jitdump *dump);
 
 /* What `ret` points to lasts until the next call. Its size is 0 at the end. */
 struct sm_error *sm_jitdump_next(struct sm_jitdump *dump, struct sm_jit_code *ret);
-
-/* `line` starts as zeros and is then passed in again. False at the end. */
-bool sm_jit_next_line(const struct sm_jitdump *dump, struct sm_jit_code *code,
-		      struct sm_jit_line *line);

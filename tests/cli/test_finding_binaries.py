@@ -13,6 +13,7 @@ from support.recording import Recording
 from support.tools import STACKMILL, parse_folded, tool
 
 SOURCE = "int original(void) { return 1; } int main(void) { return original(); }"
+IMPOSTER = SOURCE.replace("original", "imposter").replace("1", "2")
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def app():
 
 def rebuild():
     """The other function lies at the same address, so using this file would give a wrong name."""
-    link(SOURCE.replace("original", "imposter").replace("1", "2"), output="app.new").path.replace("app")
+    link(IMPOSTER, output="app.new").path.replace("app")
 
 
 def copy(source, target):
@@ -112,3 +113,47 @@ def test_thousands_of_processes_open_their_binary_once(app):
                   STACKMILL, "convert", "--to", "folded", "--weight", "samples")
     assert parse_folded(output.encode()) == {"app;original": 3000}
     assert Path("calls").read_text().count(f'"{app.path}"') == 1
+
+
+@pytest.mark.parametrize("listed", [False, True], ids=["no-build-id", "id-of-the-second"])
+@pytest.mark.parametrize("symfs", ["/", "rootfs"])
+@pytest.mark.parametrize("first_was", ["replaced", "deleted"])
+def test_two_files_from_one_path_do_not_share_names(app, first_was, symfs, listed):
+    second = link(IMPOSTER, output="app.new")
+    second.path.replace(app.path)
+    copy(app.path, f"rootfs{app.path}")
+    path = f"{app.path} (deleted)" if first_was == "deleted" else app.path
+    recording = app.recording("original", path=path, build_id=None, inode=app.inode)
+    second.recording("imposter", recording=recording, path=app.path, build_id=None, inode=second.inode)
+    if listed:
+        recording.list_build_id(app.path, second.build_id)
+    names = leaves(recording, "--symfs", symfs)
+    assert {name.replace(" (deleted)", "") for name in names} == {app.placeholder("original"), "imposter"}
+    assert warned(names, "--buildid-mmap") and not warned(leaves(recording), "--symfs / trusts")
+
+
+def test_the_cure_for_two_files_from_one_path(app):
+    copy(app.path, "kept/first")
+    second = link(IMPOSTER)
+    recording = second.recording("imposter", recording=app.recording("original"))
+    assert leaves(recording, "--symdir", "kept") == {"original", "imposter"}
+
+
+def test_one_path_in_two_containers_is_not_named_from_one_tree(app):
+    copy(app.path, "rootfs/srv/app")
+    recording = Recording()
+    for pid in 7, 8:
+        app.recording("original", recording=recording, pid=pid, path="/srv/app", build_id=None, inode=pid,
+                      device=(0, pid))
+    assert leaves(recording, "--symfs", "rootfs") == {app.placeholder("original")}
+
+
+@pytest.mark.parametrize("fate", ["missing", "stripped"])
+def test_without_a_build_id_the_cure_is_symfs(fate):
+    app = link(SOURCE, "-Wl,--build-id=none")
+    copy(app.path, f"rootfs{app.path}")
+    app.path.unlink() if fate == "missing" else tool("strip", app.path)
+    recording = app.recording("original")
+    names = leaves(recording)
+    assert warned(names, app.path, "--symfs") and not warned(names, "--symdir")
+    assert leaves(recording, "--symfs", "rootfs") == {"original"}

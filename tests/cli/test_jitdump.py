@@ -5,8 +5,14 @@ import struct
 from pathlib import Path
 
 import pytest
+from support import recording as perf
+from support.app import warned
 from support.jitdump import CODE, SECOND, Jitdump, jit_recording, reused_address
-from support.tools import PROGRAMS, folded, perf_record, pprof, tool
+from support.tools import PROGRAMS, folded, perf_record, pprof, stackmill, tool
+
+
+def places(profile):
+    return [(line.name, line.source, line.number) for sample in profile.samples for line in sample.frames[0].lines]
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -71,8 +77,108 @@ def test_garbled_lines_are_not_used(entry):
     dump.lines(CODE, (CODE, 10, b"a.js"), entry)
     dump.load(2 * SECOND, CODE, 0x100, "f")
     dump.save()
-    line, = pprof(jit_recording((3, CODE))).samples[0].frames[0].lines
-    assert (line.name, line.source, line.number) == ("f", "", 0)
+    profile = pprof(jit_recording((3, CODE)))
+    assert places(profile) == [("f", "", 0)] and warned(profile, "garbled for 1 ")
+
+
+def test_padding_is_not_taken_for_lines():
+    dump = Jitdump()
+    dump.lines(CODE, (CODE, 10, b"a.js"), padding=64)
+    dump.load(2 * SECOND, CODE, 0x100, "f")
+    dump.save()
+    assert places(pprof(jit_recording((3, CODE)))) == [("f", "a.js", 10)]
+
+
+def add_freed_lines(dump, address, name, script):
+    freed = b"k\xf5\x96D\0\0\0\0\xdc\x81\xf0\xd9n\x95\xa2\x9e"[:len(script)] + script.encode()[16:]
+    dump.lines(address, (address + 64, 10, freed), (address + 64 + 0x10, 11, freed), padding=3)
+    dump.load(2 * SECOND, address, 0x100, f"{name} {script}:9:13")
+
+
+@pytest.mark.parametrize("script", ["/a.js", "/srv/my app/with a long name/a.js", "file:///srv/app/a.mjs"])
+def test_a_file_name_that_node_had_freed_is_taken_from_the_function(script):
+    dump = Jitdump(padding=0xdeadbeef)
+    add_freed_lines(dump, CODE, "JS:*get size", script)
+    dump.save()
+    profile = pprof(jit_recording((3, CODE + 0xf), (3, CODE + 0x10)))
+    assert [place[1:] for place in places(profile)] == [(script, 10), (script, 11)] and not profile.warnings
+
+
+def test_freed_lines_that_may_be_inlined_from_another_script_are_not_used():
+    dump = Jitdump(padding=0xdeadbeef)
+    add_freed_lines(dump, CODE, "JS:^other", "/srv/b.js")
+    add_freed_lines(dump, CODE + 0x100, "JS:^plain", "/srv/a.js")
+    add_freed_lines(dump, CODE + 0x200, "JS:*optimized", "/srv/a.js")
+    dump.save()
+    profile = pprof(jit_recording((3, CODE + 0x100), (3, CODE + 0x200)))
+    assert [place[1:] for place in places(profile)] == [("/srv/a.js", 10), ("", 0)]
+    assert warned(profile, "garbled for 1 ", "Node.js")
+
+
+def counting_cycles(order="<", start=0):
+    """At 4 cycles a nanosecond, from one second on."""
+    dump = Jitdump(order, flags=1)
+    dump.load(start + 4 * SECOND, CODE, 0x100, "first")
+    dump.load(start + 12 * SECOND, CODE, 0x100, "second")
+    dump.save()
+
+
+@pytest.mark.parametrize("start, tail", [(0, b""), (0, struct.pack("<QQ??6x", 5, 1, True, False)),
+                                         (2**56, struct.pack("<QQ??6x", 9, 2**56 - 1, True, True))],
+                         ids=["old-record", "long-counter", "short-counter"])
+def test_cycles_are_converted_to_times(start, tail):
+    counting_cycles(start=start)
+    recording = jit_recording((3, CODE), (5, CODE), (6, CODE), monotonic=False)
+    recording.records.insert(0, recording.frame(79, recording.words(31, 2**29, SECOND) + tail))
+    stacks = folded(recording)
+    assert stacks == {"vm;first": 1, "vm;second": 2} and not stacks.warnings
+
+
+@pytest.mark.parametrize("monotonic, conversion", [(False, None), (False, (64, 1, 0)), (True, (31, 2**29, SECOND))],
+                         ids=["none", "absurd", "another-clock"])
+def test_cycles_that_cannot_be_converted(monotonic, conversion):
+    counting_cycles()
+    recording = jit_recording((3, CODE), monotonic=monotonic)
+    if conversion:
+        recording.records.insert(0, recording.frame(79, recording.words(*conversion)))
+    stacks = folded(recording)
+    assert stacks == {f"vm;[anon]+{CODE:#x}": 1} and warned(stacks, "without JITDUMP_USE_ARCH_TIMESTAMP")
+
+
+def without_frame_pointers(order="<", leaf_rules=b"\x44\x0e\x20"):
+    """From its fifth byte on, the leaf has 24 bytes below its return address."""
+    dump = Jitdump(order)
+    for number, (name, rules) in enumerate([("leaf", leaf_rules), ("middle", b"\x0e\x10"), ("root", b"\x07\x10")]):
+        if rules:
+            dump.unwinding(0x33, rules)
+        dump.load(SECOND, CODE + 0x100 * number, 0x33, name)
+    dump.save()
+    event = perf.Event(fields=perf.USUAL_FIELDS | perf.REGS_USER | perf.STACK_USER, user_regs=0x1c0, clock=1)
+    recording = perf.Recording(event, order=order)
+    recording.describe(perf.ARCH, "x86_64")
+    recording.comm(7, "vm", exec=True)
+    recording.mmap(7, CODE, 0x1000, "//anon", CODE)
+    recording.mmap(7, 0x9000, 0x1000, Path("jit-7.dump").resolve())
+    callers = CODE + 0x133, 0, CODE + 0x210
+    for pc, stack in (CODE + 3, callers), (CODE + 4, (CODE + 0x208, 0, 0, *callers)):
+        recording.sample(7, pc, chain=(), regs=(0, 0x5000, pc), stack=recording.words(*stack), stack_size=64)
+    return recording
+
+
+@pytest.mark.parametrize("order", "<>")
+def test_unwinding_records(order):
+    assert folded(without_frame_pointers(order)) == {"vm;root;middle;leaf": 2}
+
+
+@pytest.mark.parametrize("rules", [None, b"\x3f\xff\xff"], ids=["absent", "damaged"])
+def test_code_without_usable_rules_ends_its_stack(rules):
+    assert folded(without_frame_pointers(leaf_rules=rules)) == {"vm;[truncated];leaf": 2}
+
+
+@pytest.mark.parametrize("flags", [["--unwind"], ["--unwind", "--discard-unused"], ["--remap"]], ids=str)
+def test_rewriting_uses_the_unwinding_records(flags):
+    stackmill("rewrite", without_frame_pointers(), *flags, "-o", "result")
+    assert folded("result") == {"vm;root;middle;leaf": 2}
 
 
 @pytest.mark.parametrize("saved_as, flags", [("jit-7.dump", []), ("root/srv/jit-7.dump", ["--symfs", "root"])])
@@ -116,6 +222,5 @@ def test_node(call_graph):
     hot = [sample for sample in profile.samples if "hot.js:" in sample.frames[0].lines[0].name]
     with_callers = [s for s in hot if any("JSEntry" in frame.lines[0].name for frame in s.frames)]
     assert sum(sample.values[0] for sample in with_callers) > 0.2 * profile.totals[0]
-    # Some versions of Node.js garble their lines at times; then there must be none.
-    for line in (sample.frames[0].lines[0] for sample in hot):
-        assert (line.source, line.number) == ("", 0) or (line.source.endswith("hot.js") and 1 <= line.number <= 15)
+    lines = [sample.frames[0].lines[0] for sample in hot if sample.frames[0].lines[0].number]
+    assert lines and all(line.source == str(node[-1]) and line.number <= 15 for line in lines)

@@ -4,6 +4,6 @@
 #include "symbols/find/binary.h"
 #include "symbols/names/batch.h"
 
-/* Names locations that all belong to one anonymous file. */
+/* Names locations that all belong to one anonymous file. Remapping may have named it already. */
 struct sm_error *sm_name_from_perf_map(const struct sm_binaries *binaries,
 				       struct sm_location_batch *batch);

@@ -2,17 +2,24 @@
 
 #include "base/callbacks.h"
 #include "base/text.h"
+
 enum { MOST_WARNINGS = 10, MOST_EXAMPLES = 3 };
 
-static const struct {
+static const struct complaint {
+	enum sm_unnamed_reason reason;
+	bool lacks_build_id;
 	const char *problem, *cure;
-} wording[SM_UNNAMED_COUNT] = {
-	[SM_UNNAMED_MISSING] = { "not found",
-				 "--symfs DIR says where the recorded machine's files are, and --symdir DIR finds them by build id" },
-	[SM_UNNAMED_STRIPPED] = { "stripped",
-				  "install their debug symbols, give a folder that has them with --symdir, or set DEBUGINFOD_URLS" },
-	[SM_UNNAMED_NO_JIT_MAP] = { "no list of JIT code",
-				    "have the runtime write one, as `node --perf-basic-prof` does" },
+} complaints[] = {
+	{ SM_UNNAMED_MISSING, false, "not found",
+	  "--symfs DIR says where the recorded machine's files are, and --symdir DIR finds them by build id" },
+	{ SM_UNNAMED_MISSING, true, "not found",
+	  "no build id is known, so put copies at those paths under a folder, and give that with --symfs" },
+	{ SM_UNNAMED_STRIPPED, false, "stripped",
+	  "install their debug symbols, give a folder that has them with --symdir, or set DEBUGINFOD_URLS" },
+	{ SM_UNNAMED_STRIPPED, true, "stripped",
+	  "they have no build id, so put unstripped copies at those paths under a folder, and give that with --symfs" },
+	{ SM_UNNAMED_NO_JIT_MAP, false, "no list of JIT code",
+	  "have the runtime write one, as `node --perf-basic-prof` does; copy one from another machine, or from a container that has ended, to that path under a folder, and give that with --symfs" },
 };
 
 static size_t unnamed(const struct sm_names *answer)
@@ -31,12 +38,13 @@ static int worst_first(const void *left, const void *right)
 }
 
 static struct sm_error *warn_of_kind(const struct sm_names_list *answers,
-				     enum sm_unnamed_reason kind,
+				     const struct complaint *kind,
 				     const struct sm_callbacks *callbacks)
 {
 	SM_AUTO_VEC struct sm_names_list affected = { 0 };
 	sm_for_each(answer, answers)
-		if ((*answer)->why_unnamed == kind)
+		if ((*answer)->why_unnamed == kind->reason &&
+		    (*answer)->lacks_build_id == kind->lacks_build_id)
 			SM_TRY_ALLOC(sm_vec_push(&affected, *answer));
 	if (!affected.count)
 		return NULL;
@@ -50,8 +58,8 @@ static struct sm_error *warn_of_kind(const struct sm_names_list *answers,
 		SM_TRY_ALLOC(item && (!i || sm_vec_append(&list, ", ", 2)) &&
 			     sm_vec_append(&list, item, strlen(item)));
 	}
-	return sm_warn(callbacks, "%s, so frames are left unnamed: %.*s; %s", wording[kind].problem,
-		       (int)list.count, list.items, wording[kind].cure);
+	return sm_warn(callbacks, "%s, so frames are left unnamed: %.*s; %s", kind->problem,
+		       (int)list.count, list.items, kind->cure);
 }
 
 struct sm_error *sm_warn_of_unnamed(const struct sm_names_list *answers,
@@ -64,7 +72,7 @@ struct sm_error *sm_warn_of_unnamed(const struct sm_names_list *answers,
 	if (warnings > MOST_WARNINGS)
 		SM_TRY(sm_warn(callbacks, "%zu more files could not be used for such reasons",
 			       warnings - MOST_WARNINGS));
-	for (enum sm_unnamed_reason kind = SM_UNNAMED_NONE + 1; kind < SM_UNNAMED_COUNT; kind++)
-		SM_TRY(warn_of_kind(answers, kind, callbacks));
+	for (size_t i = 0; i < SM_COUNT_OF(complaints); i++)
+		SM_TRY(warn_of_kind(answers, &complaints[i], callbacks));
 	return NULL;
 }

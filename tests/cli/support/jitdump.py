@@ -10,9 +10,9 @@ SECOND = 10**9
 
 
 class Jitdump:
-    def __init__(self, order="<", padding=0):
+    def __init__(self, order="<", padding=0, flags=0):
         self.order = order
-        self.data = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, padding, 7, 0, 0)
+        self.data = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, padding, 7, 0, flags)
 
     def add(self, kind, time, layout, *values, tail=b""):
         body = struct.pack(self.order + layout, *values) + tail
@@ -24,9 +24,19 @@ class Jitdump:
     def move(self, time, old, new, size, index):
         self.add(1, time, "2I5Q", 7, 7, new, old, new, size, index)
 
-    def lines(self, address, *entries):
+    def lines(self, address, *entries, padding=0):
         tail = b"".join(struct.pack(self.order + "QII", at, line, 0) + file + b"\0" for at, line, file in entries)
-        self.add(2, 0, "2Q", address, len(entries), tail=tail)
+        self.add(2, 0, "2Q", address, len(entries), tail=tail + bytes(padding))
+
+    def unwinding(self, code_size, instructions):
+        """For x86-64: the rules of the next piece, which start as those at a function's entry."""
+        common = b"\0\0\0\0\x01zR\0\x01\x78\x10\x01\x1b\x0c\x07\x08\x90\x01\0\0"
+        common = struct.pack(self.order + "I", len(common)) + common
+        to_code = -(code_size + -code_size % 8 + len(common) + 8)
+        entry = struct.pack(self.order + "IiIx", len(common) + 4, to_code, code_size) + instructions
+        entry += bytes(-len(entry) % 4)
+        data = common + struct.pack(self.order + "I", len(entry)) + entry + bytes(4) + b"\xee" * 20
+        self.add(4, 0, "3Q", len(data), 20, len(data), tail=data)
 
     def save(self, path="jit-7.dump"):
         Path(path).parent.mkdir(parents=True, exist_ok=True)
