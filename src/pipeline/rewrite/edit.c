@@ -61,5 +61,13 @@ struct sm_error *sm_edit(struct sm_editor *editor, struct sm_record *ret)
 		SM_TRY(sm_edit_mapping(editor, ret));
 	if (ret->data)
 		count(&editor->counts, ret->type);
+	return sm_take(editor->mover->error);
+}
+
+struct sm_error *sm_edit_more(struct sm_editor *editor, struct sm_record *ret)
+{
+	SM_TRY(sm_edit_jit_function(editor, ret));
+	if (ret->data)
+		count(&editor->counts, ret->type);
 	return NULL;
 }

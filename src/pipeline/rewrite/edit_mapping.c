@@ -29,6 +29,8 @@ static struct sm_error *move_mmap(struct sm_editor *editor, const struct sm_file
 	struct sm_text path = sm_strings_get(&profile->strings, file->key.path);
 	struct sm_mmap mmap;
 	SM_TRY(sm_decode_mmap(record, &mmap));
+	if (file->jit_function && !editor->opts->remap)
+		return NULL;
 	if (mmap.path.length != path.length ||
 	    memcmp(mmap.path.chars, path.chars, path.length) != 0) {
 		mmap.inode = file->inode;
@@ -89,4 +91,30 @@ struct sm_error *sm_edit_mapping(struct sm_editor *editor, struct sm_record *rec
 	const struct sm_new_place *place = &layout->by_mapping.items[placed->mapping];
 	return record->type == SM_RECORD_KSYMBOL ? move_ksymbol(editor, place, record)
 						 : move_mmap(editor, file, place, record);
+}
+
+struct sm_error *sm_edit_jit_function(struct sm_editor *editor, struct sm_record *ret)
+{
+	const struct sm_jit_names *names = editor->mover->jit_names;
+	const struct sm_record *cause = &editor->replay->record;
+	ret->data = NULL;
+	if (!names || editor->jit_functions_given == names->functions.count ||
+	    (cause->type != SM_RECORD_MMAP && cause->type != SM_RECORD_MMAP2))
+		return NULL;
+	/* A file of JIT code is one process's, and is added by that one's first record of it. */
+	const struct sm_jit_function *function =
+		&names->functions.items[editor->jit_functions_given];
+	if (function->file >= editor->mover->profile->files.count)
+		return NULL;
+	editor->jit_functions_given++;
+
+	struct sm_mmap memory;
+	SM_TRY(sm_decode_mmap(cause, &memory));
+	*ret = *cause;
+	sm_record_begin(&editor->packer, cause->type, SM_MODE_USER);
+	sm_encode_mmap(&editor->packer, cause->type,
+		       &(struct sm_mmap){ memory.pid, memory.tid, function->start, function->length,
+					  .protection = SM_PROTECTION_READ | SM_PROTECTION_EXECUTE,
+					  .path = sm_text_of(function->path) });
+	return end_record(editor, ret);
 }

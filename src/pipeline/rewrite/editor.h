@@ -20,6 +20,7 @@ struct sm_editor {
 	struct sm_bytes copy;
 	struct sm_chain chain, branches;
 	struct sm_counter_gaps gaps;
+	size_t jit_functions_given;
 };
 
 void sm_editor_free(struct sm_editor *editor);

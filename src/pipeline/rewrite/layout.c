@@ -33,6 +33,10 @@ struct sm_error *sm_layout_note(struct sm_layout *layout, const struct sm_extent
 
 void sm_layout_touch(struct sm_layout *layout, const struct sm_extent *extent, uint64_t address)
 {
+	if (!extent->placement) { /* no record placed it */
+		layout->touches_jitdump = true;
+		return;
+	}
 	struct sm_new_place *place = &layout->by_mapping.items[extent->mapping];
 	uint64_t position = sm_extent_position(extent, address);
 	place->lowest = place->is_touched ? SM_MIN(place->lowest, position) : position;
@@ -48,12 +52,27 @@ void sm_layout_finish_survey(struct sm_layout *layout, const struct sm_profile *
 			record->is_touched &&
 			sm_kind_is_kernel(sm_file_of(profile, record->mapping)->key.kind);
 	/* Naming needs these too: modules are found by their kernel, and a path that meant several
-	 * files must not seem to have meant one. */
+	 * files must not seem to have meant one. JIT code needs its memory once the jitdump is
+	 * gone. */
 	sm_for_each(record, &layout->by_placement) {
 		const struct sm_file *file = sm_file_of(profile, record->mapping);
 		record->is_touched |=
-			file->contested || (file->key.kind == SM_FILE_KERNEL && kernel_is_touched);
+			file->contested ||
+			(file->key.kind == SM_FILE_KERNEL && kernel_is_touched) ||
+			(file->key.kind == SM_FILE_ANONYMOUS && layout->touches_jitdump);
 	}
+}
+
+struct sm_error *sm_layout_reserve(struct sm_layout *layout, enum sm_zone zone, uint64_t length,
+				   const char *file, uint64_t *ret)
+{
+	*ret = zones[zone].start + layout->used[zone];
+	if (sm_saturating_add(length, 2 * PAGE) > zones[zone].limit - *ret)
+		return sm_error_mismatch(file,
+					 "its mappings are too large to be given new addresses");
+	/* A gap keeps readers from taking neighbours for parts of one mapping. */
+	layout->used[zone] += (length / PAGE + 2) * PAGE;
+	return NULL;
 }
 
 struct sm_error *sm_layout_check(const struct sm_layout *layout, const struct sm_extent *placed,
@@ -114,12 +133,8 @@ struct sm_error *sm_layout_place(struct sm_layout *layout, const struct sm_profi
 		keep_touched_part(mapping, anchor, place);
 
 	enum sm_zone zone = zone_of(kind, sm_mapping_address(mapping, place->position));
-	uint64_t start = zones[zone].start + layout->used[zone];
-	if (sm_saturating_add(place->length, 2 * PAGE) > zones[zone].limit - start)
-		return sm_error_mismatch(file,
-					 "its mappings are too large to be given new addresses");
-	/* A gap keeps readers from taking neighbours for parts of one mapping. */
-	layout->used[zone] += (place->length / PAGE + 2) * PAGE;
+	uint64_t start;
+	SM_TRY(sm_layout_reserve(layout, zone, place->length, file, &start));
 	place->start = start;
 	place->offset = anchor ? start + (anchor - place->position)
 			: offset_is_address(mapping, kind)
@@ -134,6 +149,8 @@ struct sm_error *sm_layout_place(struct sm_layout *layout, const struct sm_profi
 uint64_t sm_layout_address(const struct sm_layout *layout, const struct sm_extent *extent,
 			   uint64_t address)
 {
+	if (!extent->placement)
+		return SM_UNMAPPED_ADDRESS; /* the jitdump has grown since the survey */
 	const struct sm_new_place *place = &layout->by_mapping.items[extent->mapping];
 	uint64_t distance = sm_extent_position(extent, address) - place->position;
 	return place->start && distance < place->length ? place->start + distance

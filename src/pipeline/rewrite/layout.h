@@ -28,6 +28,7 @@ enum sm_zone { SM_ZONE_32_BITS, SM_ZONE_FILES, SM_ZONE_ANONYMOUS, SM_ZONE_KERNEL
 struct sm_layout {
 	SM_VEC(struct sm_new_place) by_mapping;
 	SM_VEC(struct sm_placed_record) by_placement;
+	bool touches_jitdump;
 	uint64_t used[SM_ZONE_COUNT]; /* bytes */
 };
 
@@ -37,6 +38,10 @@ void sm_layout_free(struct sm_layout *layout);
 struct sm_error *sm_layout_note(struct sm_layout *layout, const struct sm_extent *placed);
 void sm_layout_touch(struct sm_layout *layout, const struct sm_extent *extent, uint64_t address);
 void sm_layout_finish_survey(struct sm_layout *layout, const struct sm_profile *profile);
+
+/* A range that overlaps no other. */
+struct sm_error *sm_layout_reserve(struct sm_layout *layout, enum sm_zone zone, uint64_t length,
+				   const char *file, uint64_t *ret);
 
 /* The second pass. It fails if that meets a mapping that the first did not. */
 struct sm_error *sm_layout_check(const struct sm_layout *layout, const struct sm_extent *placed,

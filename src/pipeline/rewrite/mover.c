@@ -2,6 +2,23 @@
 
 #include "pipeline/perf/chain_rules.h"
 
+static void touch(struct sm_mover *mover, const struct sm_extent *extent, uint64_t address)
+{
+	sm_layout_touch(mover->layout, extent, address);
+	if (mover->jit_names && !mover->error)
+		mover->error =
+			sm_jit_names_touch(mover->jit_names, mover->profile, extent, address);
+}
+
+static uint64_t new_address(const struct sm_mover *mover, const struct sm_extent *extent,
+			    uint64_t address)
+{
+	uint64_t named = mover->jit_names ? sm_jit_names_address(mover->jit_names, mover->profile,
+								 extent, address)
+					  : 0;
+	return named ? named : sm_layout_address(mover->layout, extent, address);
+}
+
 static inline bool move_in(struct sm_mover *mover, struct sm_space space, uint64_t address,
 			   uint64_t *ret)
 {
@@ -14,9 +31,9 @@ static inline bool move_in(struct sm_mover *mover, struct sm_space space, uint64
 		*slot = (struct sm_moved_address){ address, address, space.version,
 						   extent != NULL };
 		if (extent && mover->surveys)
-			sm_layout_touch(mover->layout, extent, address);
+			touch(mover, extent, address);
 		else if (extent)
-			slot->moved = sm_layout_address(mover->layout, extent, address);
+			slot->moved = new_address(mover, extent, address);
 	}
 	*ret = slot->moved;
 	return slot->is_mapped;

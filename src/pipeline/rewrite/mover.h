@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pipeline/rewrite/layout.h"
+#include "pipeline/rewrite/jit_names.h"
 #include "pipeline/rewrite/unwound_chain.h"
 #include "process/machine.h"
 
@@ -16,10 +16,14 @@ struct sm_moved_address {
 	bool is_mapped;
 };
 
-/* Set the first two members, and leave the rest zero. */
+/* Set the first group of members, and leave the rest zero. */
 struct sm_mover {
+	const struct sm_profile *profile;
 	struct sm_layout *layout;
+	struct sm_jit_names *jit_names; /* NULL unless they are kept */
 	bool surveys;
+
+	struct sm_error *error; /* the first failure, for the owner to take */
 	struct sm_moved_address cache[1 << SM_MOVER_BITS];
 };
 

@@ -12,6 +12,7 @@ struct rewrite {
 	struct sm_rereadable recording;
 	struct sm_choice choice;
 	struct sm_layout layout;
+	struct sm_jit_names jit_names;
 	struct sm_rewrite_counts counts;
 };
 
@@ -25,6 +26,7 @@ struct edition {
 static void free_rewrite(struct rewrite *self)
 {
 	sm_layout_free(&self->layout);
+	sm_jit_names_free(&self->jit_names);
 	sm_vec_free(&self->choice.samples);
 	sm_rereadable_free(&self->recording);
 	sm_setup_free(&self->setup);
@@ -33,6 +35,8 @@ static void free_rewrite(struct rewrite *self)
 static void free_edition(struct edition *edition)
 {
 	sm_record_writer_close_at(&edition->writer);
+	if (edition->editor.mover)
+		sm_error_free(edition->editor.mover->error);
 	free(edition->editor.mover);
 	sm_editor_free(&edition->editor);
 	sm_plan_free(&edition->plan);
@@ -43,7 +47,9 @@ static struct sm_error *start_edition(struct rewrite *self, bool surveys, struct
 {
 	struct sm_pass *pass = &ret->pass;
 	SM_TRY(sm_pass_init(&self->setup, surveys, pass));
-	pass->draft.opts.symbols = SM_SYMBOLS_NONE; /* so that jitdumps are left unread */
+	/* Jitdumps are read only for their unwind rules and for remapping. */
+	bool reads_jit = self->opts.unwind && self->setup.opts.symbols != SM_SYMBOLS_NONE;
+	pass->draft.opts.symbols = reads_jit ? SM_SYMBOLS_FUNCTIONS : SM_SYMBOLS_NONE;
 	SM_TRY(sm_rereadable_open(&self->recording, &pass->callbacks, &pass->reader));
 	struct sm_recording *recording = &pass->reader->recording;
 	if (recording->simpleperf && recording->simpleperf->is_report)
@@ -57,7 +63,9 @@ static struct sm_error *start_edition(struct rewrite *self, bool surveys, struct
 					  &ret->plan,  &pass->replay,
 					  mover,       .counts.remapped = self->opts.remap };
 	SM_TRY_ALLOC(mover);
+	mover->profile = pass->draft.profile;
 	mover->layout = &self->layout;
+	mover->jit_names = reads_jit && self->opts.remap ? &self->jit_names : NULL;
 	mover->surveys = surveys;
 	return sm_plan_update(&ret->plan, &self->opts, recording);
 }
@@ -76,8 +84,13 @@ static struct sm_error *edit_all(struct edition *edition)
 		if (!replay->record.data)
 			return NULL;
 		SM_TRY(sm_edit(&edition->editor, &record));
-		if (record.data && edition->writer)
-			SM_TRY(edition->writer->add(edition->writer, &record));
+		if (!edition->writer)
+			continue;
+		do {
+			if (record.data)
+				SM_TRY(edition->writer->add(edition->writer, &record));
+			SM_TRY(sm_edit_more(&edition->editor, &record));
+		} while (record.data);
 	}
 }
 
@@ -88,6 +101,9 @@ static struct sm_error *survey(struct rewrite *self)
 	SM_TRY(edit_all(&edition));
 	SM_TRY(sm_machine_finish(&edition.pass.reading.shared.machine));
 	sm_layout_finish_survey(&self->layout, edition.pass.draft.profile);
+	edition.pass.callbacks = self->setup.callbacks; /* no other pass looks for names */
+	SM_TRY(sm_jit_names_finish_survey(&self->jit_names, &edition.pass.draft, &self->layout,
+					  edition.pass.reader->recording.name));
 
 	const struct sm_rewrite_counts *counts = &edition.editor.counts;
 	if (100.0 * (double)counts->mapped_samples >=
@@ -149,6 +165,9 @@ struct sm_error *sm_rewrite(const struct sm_input *recording, const char *path, 
 	SM_TRY(sm_setup_init(opts->reading, &self.setup));
 	SM_TRY(sm_rereadable_init(recording, &self.recording));
 	SM_TRY(sm_choose_by_names(&self.setup, &self.recording, &self.choice));
+	if (self.setup.search.symbols == SM_SYMBOLS_LINES)
+		self.setup.search.symbols =
+			SM_SYMBOLS_FUNCTIONS; /* no result has a place for lines */
 	if (opts->remap || opts->discard_unused || opts->min_mapped > 0)
 		SM_TRY(survey(&self));
 	SM_TRY(write_result(&self, path, fd));
