@@ -112,6 +112,7 @@ enum sm_read_field {
 	SM_READ_ID = 1 << 2,
 	SM_READ_GROUP = 1 << 3,
 	SM_READ_LOST = 1 << 4,
+	SM_READ_KNOWN = 2 * SM_READ_LOST - 1,
 };
 
 enum {

@@ -110,6 +110,16 @@ static struct sm_words read_branches(struct sm_cursor *cur, uint64_t branch_type
 	return branches;
 }
 
+/* A new bit may add data, and then all that follows would be misread. */
+static struct sm_error *unknown_bits(const struct sm_record *record, const char *word,
+				     uint64_t bits)
+{
+	return sm_error_bad_data(record->file, record->offset,
+				 "this sample has the unknown %s bits %#" PRIx64
+				 "; it is damaged, or needs a newer stackmill",
+				 word, bits);
+}
+
 static struct sm_words words_since(const struct sm_cursor *cur, size_t start)
 {
 	return (struct sm_words){ cur->data + start,
@@ -136,13 +146,8 @@ static inline struct sm_error *read_registers(const struct sm_record *record, st
 	*general = take_words(cur, *abi ? __builtin_popcountll(mask) : 0, 1);
 	if (sm_likely(*abi < SM_REGS_ABI_SIMD))
 		return NULL;
-	/* A new bit may add data, as that one did, and then all that follows would be misread. */
 	if (*abi > SM_REGS_ABI_KNOWN)
-		return sm_error_bad_data(
-			record->file, record->offset,
-			"the registers of this sample have the unknown abi bits %#" PRIx64
-			"; it is damaged, or needs a newer stackmill",
-			*abi & ~(uint64_t)SM_REGS_ABI_KNOWN);
+		return unknown_bits(record, "abi", *abi & ~(uint64_t)SM_REGS_ABI_KNOWN);
 	*simd = read_simd_registers(cur);
 	return NULL;
 }
@@ -227,6 +232,9 @@ static struct sm_error *decode(const struct sm_event *event, const struct sm_rec
 	read_ids_and_cpu(&cur, &ret->id);
 	ret->period = optional(&cur, fields & SM_SAMPLE_PERIOD);
 	if (fields & SM_SAMPLE_READ) {
+		if (event->read_fields > SM_READ_KNOWN)
+			return unknown_bits(record, "read_format",
+					    event->read_fields & ~(uint64_t)SM_READ_KNOWN);
 		size_t start = cur.pos;
 		ret->counters = read_counters(&cur, event->read_fields);
 		rest->reading = words_since(&cur, start);

@@ -153,7 +153,7 @@ def test_without_a_build_id_the_cure_is_symfs(fate):
     app = link(SOURCE, "-Wl,--build-id=none")
     copy(app.path, f"rootfs{app.path}")
     app.path.unlink() if fate == "missing" else tool("strip", app.path)
-    recording = app.recording("original")
+    recording = app.recording("original", path=f"{app.path} (deleted)" if fate == "missing" else app.path)
     names = leaves(recording)
-    assert warned(names, app.path, "--symfs") and not warned(names, "--symdir")
+    assert warned(names, f"{app.path};", "--symfs") and not warned(names, "--symdir")
     assert leaves(recording, "--symfs", "rootfs") == {"original"}

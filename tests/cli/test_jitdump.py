@@ -5,9 +5,8 @@ import struct
 from pathlib import Path
 
 import pytest
-from support import recording as perf
 from support.app import warned
-from support.jitdump import CODE, SECOND, Jitdump, jit_recording, reused_address
+from support.jitdump import CODE, SECOND, Jitdump, jit_recording, reused_address, without_frame_pointers
 from support.tools import PROGRAMS, folded, perf_record, pprof, stackmill, tool
 
 
@@ -143,26 +142,6 @@ def test_cycles_that_cannot_be_converted(monotonic, conversion):
         recording.records.insert(0, recording.frame(79, recording.words(*conversion)))
     stacks = folded(recording)
     assert stacks == {f"vm;[anon]+{CODE:#x}": 1} and warned(stacks, "without JITDUMP_USE_ARCH_TIMESTAMP")
-
-
-def without_frame_pointers(order="<", leaf_rules=b"\x44\x0e\x20"):
-    """From its fifth byte on, the leaf has 24 bytes below its return address."""
-    dump = Jitdump(order)
-    for number, (name, rules) in enumerate([("leaf", leaf_rules), ("middle", b"\x0e\x10"), ("root", b"\x07\x10")]):
-        if rules:
-            dump.unwinding(0x33, rules)
-        dump.load(SECOND, CODE + 0x100 * number, 0x33, name)
-    dump.save()
-    event = perf.Event(fields=perf.USUAL_FIELDS | perf.REGS_USER | perf.STACK_USER, user_regs=0x1c0, clock=1)
-    recording = perf.Recording(event, order=order)
-    recording.describe(perf.ARCH, "x86_64")
-    recording.comm(7, "vm", exec=True)
-    recording.mmap(7, CODE, 0x1000, "//anon", CODE)
-    recording.mmap(7, 0x9000, 0x1000, Path("jit-7.dump").resolve())
-    callers = CODE + 0x133, 0, CODE + 0x210
-    for pc, stack in (CODE + 3, callers), (CODE + 4, (CODE + 0x208, 0, 0, *callers)):
-        recording.sample(7, pc, chain=(), regs=(0, 0x5000, pc), stack=recording.words(*stack), stack_size=64)
-    return recording
 
 
 @pytest.mark.parametrize("order", "<>")

@@ -51,6 +51,11 @@ def test_an_unknown_abi_bit_is_not_passed_over(abi):
     assert "unknown abi bits 0x8" in stackmill("convert", with_registers(None, **abi), status=1).stderr
 
 
+def test_nor_is_an_unknown_way_to_read_counters():
+    recording = add_sample(running_app(Event(fields=perf.USUAL_FIELDS | perf.READ, read_fields=1 << 5)))
+    assert "unknown read_format bits 0x20" in stackmill("convert", recording, status=1).stderr
+
+
 def test_simd_sizes_that_overflow():
     recording = with_registers((5, 2, 0, 0))
     recording.records[-1] = recording.records[-1].replace(recording.words(5, 2), recording.words(5, 2**61 + 2))

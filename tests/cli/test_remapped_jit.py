@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support import simpleperf
 from support.app import warned
 from support.jitdump import CODE, SECOND, jit_recording, reused_address
 from support.recording import Recording
@@ -47,6 +48,15 @@ def test_names_from_a_jitdump_keep_their_times():
     os.unlink("jit-7.dump")
     stacks = folded("result")
     assert stacks == {"vm;first": 1, "vm;second": 2} and not stacks.warnings
+
+
+def test_names_from_a_map_that_simpleperf_recorded():
+    recording = simpleperf.Simpleperf()
+    recording.list_file("perf-7.map", simpleperf.SYMBOL_MAP, (CODE + 0x20, 0x20, "traced"))
+    recording.mmap(7, CODE, 0x1000, "//anon")
+    recording.sample(7, CODE + 0x30)
+    remap(recording)
+    assert [stack.split(";")[-1] for stack in folded("result")] == ["traced"]
 
 
 def test_code_that_no_list_covers_stays_unnamed():

@@ -99,7 +99,7 @@ static struct sm_error *survey(struct rewrite *self)
 	SM_GUARD(free_edition) struct edition edition = { 0 };
 	SM_TRY(start_edition(self, true, &edition));
 	SM_TRY(edit_all(&edition));
-	SM_TRY(sm_machine_finish(&edition.pass.reading.shared.machine));
+	SM_TRY(sm_reading_finish(&edition.pass.reading));
 	sm_layout_finish_survey(&self->layout, edition.pass.draft.profile);
 	edition.pass.callbacks = self->setup.callbacks; /* no other pass looks for names */
 	SM_TRY(sm_jit_names_finish_survey(&self->jit_names, &edition.pass.draft, &self->layout,

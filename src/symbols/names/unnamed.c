@@ -2,6 +2,7 @@
 
 #include "base/callbacks.h"
 #include "base/text.h"
+#include "process/path.h"
 
 enum { MOST_WARNINGS = 10, MOST_EXAMPLES = 3 };
 
@@ -37,6 +38,14 @@ static int worst_first(const void *left, const void *right)
 	return unnamed(a) != unnamed(b) ? SM_COMPARE(unnamed(b), unnamed(a)) : SM_COMPARE(a, b);
 }
 
+/* Where the cure is a copy, it must be the very path that the copy is to have. */
+static char *path_to_show(const struct sm_names *answer)
+{
+	const char *path = answer->subject;
+	return strndup(path, answer->lacks_build_id ? sm_path_before_deletion(path).length
+						    : strlen(path));
+}
+
 static struct sm_error *warn_of_kind(const struct sm_names_list *answers,
 				     const struct complaint *kind,
 				     const struct sm_callbacks *callbacks)
@@ -53,7 +62,7 @@ static struct sm_error *warn_of_kind(const struct sm_names_list *answers,
 	SM_AUTO_VEC struct sm_bytes list = { 0 };
 	for (size_t i = 0; i < affected.count && i <= MOST_EXAMPLES; i++) {
 		SM_AUTO_FREE char *item = i < MOST_EXAMPLES
-						  ? strdup(affected.items[i]->subject)
+						  ? path_to_show(affected.items[i])
 						  : sm_format("and %zu more", affected.count - i);
 		SM_TRY_ALLOC(item && (!i || sm_vec_append(&list, ", ", 2)) &&
 			     sm_vec_append(&list, item, strlen(item)));

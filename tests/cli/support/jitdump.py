@@ -3,7 +3,7 @@
 import struct
 from pathlib import Path
 
-from .recording import Event, Recording
+from .recording import ARCH, REGS_USER, STACK_USER, USUAL_FIELDS, Event, Recording
 
 CODE = 0x7f0000000000
 SECOND = 10**9
@@ -61,3 +61,23 @@ def reused_address(order="<"):
     dump.load(4 * SECOND, CODE + 0x80, 0x100, "second")
     dump.load(4 * SECOND, CODE + 0x800, 0x100, "alone")
     return dump
+
+
+def without_frame_pointers(order="<", leaf_rules=b"\x44\x0e\x20"):
+    """From its fifth byte on, the leaf has 24 bytes below its return address."""
+    dump = Jitdump(order)
+    for number, (name, rules) in enumerate([("leaf", leaf_rules), ("middle", b"\x0e\x10"), ("root", b"\x07\x10")]):
+        if rules:
+            dump.unwinding(0x33, rules)
+        dump.load(SECOND, CODE + 0x100 * number, 0x33, name)
+    dump.save()
+    event = Event(fields=USUAL_FIELDS | REGS_USER | STACK_USER, user_regs=0x1c0, clock=1)
+    recording = Recording(event, order=order)
+    recording.describe(ARCH, "x86_64")
+    recording.comm(7, "vm", exec=True)
+    recording.mmap(7, CODE, 0x1000, "//anon", CODE)
+    recording.mmap(7, 0x9000, 0x1000, Path("jit-7.dump").resolve())
+    callers = CODE + 0x133, 0, CODE + 0x210
+    for pc, stack in (CODE + 3, callers), (CODE + 4, (CODE + 0x208, 0, 0, *callers)):
+        recording.sample(7, pc, chain=(), regs=(0, 0x5000, pc), stack=recording.words(*stack), stack_size=64)
+    return recording
