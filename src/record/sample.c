@@ -126,8 +126,12 @@ static struct sm_words words_since(const struct sm_cursor *cur, size_t start)
 				  (uint32_t)((cur->pos - start) / sizeof(uint64_t)), cur->swap };
 }
 
-/* Two pairs of a count and a width in words, and then the registers of both. */
-static struct sm_words read_simd_registers(struct sm_cursor *cur)
+/*
+ * Two pairs of a count and a width in words, and then the registers of both. Inlined, so that the
+ * cursor stays in registers.
+ */
+__attribute__((always_inline)) static inline struct sm_words
+read_simd_registers(struct sm_cursor *cur)
 {
 	size_t start = cur->pos;
 	uint64_t vectors = sm_cursor_u64(cur), vector_words = sm_cursor_u64(cur);
@@ -138,9 +142,9 @@ static struct sm_words read_simd_registers(struct sm_cursor *cur)
 	return words_since(cur, start);
 }
 
-static inline struct sm_error *read_registers(const struct sm_record *record, struct sm_cursor *cur,
-					      uint64_t mask, uint64_t *abi,
-					      struct sm_words *general, struct sm_words *simd)
+__attribute__((always_inline)) static inline struct sm_error *
+read_registers(const struct sm_record *record, struct sm_cursor *cur, uint64_t mask, uint64_t *abi,
+	       struct sm_words *general, struct sm_words *simd)
 {
 	*abi = sm_cursor_u64(cur);
 	*general = take_words(cur, *abi ? __builtin_popcountll(mask) : 0, 1);
