@@ -19,7 +19,8 @@ static const char help[] =
 	VALUE_HELP
 	"  --label KEY,...        pprof labels: pid tid comm thread_comm cpu timestamp_ns cgroup\n"
 	"                         execution_mode thread_type code_page_size data_page_size\n"
-	"                         cache_latency total_latency data_src input\n"
+	"                         cache_latency total_latency data_src input, and a tracepoint's\n"
+	"                         fields, or one as field.NAME\n"
 	"  --thread-type TID=TYPE the value of a thread's label thread_type\n"
 	"  --data-addresses       add the data that a sample touched, as a frame below its leaf\n"
 	"  --split                write a file for each process and heap dump, in the folder OUT\n"
@@ -95,6 +96,8 @@ int run_convert(int argc, char **argv, struct request *request)
 	}
 	TRY(take_inputs(request, argc - optind, argv + optind));
 	TRY(choose_output(request));
+	if (request->write.format == SM_FORMAT_SQLITE)
+		add_word("fields", &request->convert.labels);
 	TRY(check_output(request, is_binary_format(&request->write)));
 	return convert_and_write(request);
 }

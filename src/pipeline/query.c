@@ -6,6 +6,7 @@
 #include "output/tables/options.h"
 #include "pipeline/convert.h"
 #include "pipeline/intake/open.h"
+#include "profile/labels.h"
 #include <strings.h>
 
 enum { STEPS_PER_UPDATE = 1 << 20 };
@@ -106,6 +107,11 @@ static struct sm_error *open_database(const struct sm_setup *setup, const struct
 	struct sm_convert_opts opts = setup->opts;
 	opts.timeline = true;
 	opts.split = opts.merge_threads = false;
+	SM_AUTO_VEC SM_VEC(const char *) labels = { 0 };
+	for (const char *const *key = opts.labels; key && *key; key++)
+		SM_TRY_ALLOC(sm_vec_push(&labels, *key));
+	SM_TRY_ALLOC(sm_vec_push(&labels, SM_ALL_FIELDS) && sm_vec_push(&labels, NULL));
+	opts.labels = labels.items;
 	SM_TRY(sm_convert(inputs, count, &opts, &profile));
 	*skipped = profile->stats[SM_STAT_SKIPPED_INPUTS];
 	return sm_database_build(profile, opts.callbacks, ret);

@@ -61,6 +61,8 @@ struct sm_file {
 	uint64_t inode, inode_generation; /* 0 if not recorded */
 	/* Several files had this path while recording, and the build id may be another one's. */
 	bool contested;
+	bool displaced; /* and it was not the last of them, or not the only one at the time */
+	sm_string jit_function; /* the name of all its code, in a remapped recording */
 	sm_string found_at;	/* where a jitdump was read */
 	sm_string symbols_from; /* a path, or 0 if its names came with the input */
 	enum sm_unnamed_reason why_unnamed;

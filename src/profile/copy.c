@@ -38,8 +38,8 @@ static uint64_t kernel_shift(const struct sm_copier *copier, uint32_t id)
 static struct sm_error *copy_file(struct sm_copier *copier, struct sm_file file, uint32_t *ret)
 {
 	struct sm_profile *to = copier->to;
-	sm_string *strings[] = { &file.key.path, &file.key.build_id, &file.found_at,
-				 &file.symbols_from };
+	sm_string *strings[] = { &file.key.path, &file.key.build_id, &file.jit_function,
+				 &file.found_at, &file.symbols_from };
 	for (size_t i = 0; i < SM_COUNT_OF(strings); i++)
 		SM_TRY(sm_copy_string(copier, strings[i]));
 	file.origin += copier->first_origin;
@@ -58,6 +58,7 @@ static struct sm_error *copy_file(struct sm_copier *copier, struct sm_file file,
 	if (*ret == known)
 		*added = file;
 	added->contested |= file.contested;
+	added->displaced |= file.displaced;
 	added->has_functions |= file.has_functions;
 	added->has_lines |= file.has_lines;
 	/* A file with no build id must be older than every input that had it. */

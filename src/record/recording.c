@@ -87,6 +87,9 @@ struct sm_error *sm_recording_absorb(struct sm_recording *recording, const struc
 		return sm_record_check(record, &body, "HEADER_BUILD_ID");
 	case SM_RECORD_EVENT_UPDATE:
 		return absorb_event_update(recording, body);
+	case SM_RECORD_TIME_CONV:
+		recording->time_conv = sm_time_conv_of(body);
+		return NULL;
 	case SM_RECORD_FEATURE:
 		return absorb_feature(recording, body, callbacks);
 	default:

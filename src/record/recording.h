@@ -9,6 +9,7 @@
 #include "record/change.h"
 #include "record/event.h"
 #include "record/simpleperf.h"
+#include "record/time_conv.h"
 
 struct sm_build_id_entry {
 	const char *path;
@@ -35,6 +36,7 @@ struct sm_recording {
 	/* From the features; NULL or 0 if absent. */
 	const char *release, *arch, *version, *command;
 	uint64_t wall_clock_offset; /* to add to a recorded time */
+	struct sm_time_conv time_conv;
 
 	struct sm_simpleperf *simpleperf; /* NULL if Linux perf made it */
 	bool rounds_are_void;	 /* FINISHED_ROUND promises nothing about this one's order */

@@ -13,9 +13,11 @@ struct sm_site sm_site_uncached(struct sm_site_cache *cache, const struct sm_arc
 {
 	struct sm_unwind_table *table = sm_unwind_table_of(cache->tables, mapping);
 	struct sm_site site = { .kind = SM_SITE_BARE };
-	if (table && !cache->error)
-		cache->error = sm_unwind_table_site(
-			table, arch, &cache->tables->profile->mappings.items[mapping].key, position,
-			interrupted, &site);
+	const struct sm_mapping_key *key = &cache->tables->profile->mappings.items[mapping].key;
+	if (!cache->error)
+		cache->error =
+			table ? sm_unwind_table_site(table, arch, key, position, interrupted, &site)
+			      : sm_jit_tables_site(&cache->tables->jit, arch, key->file, position,
+						   interrupted, &site);
 	return site;
 }

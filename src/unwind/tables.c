@@ -34,6 +34,7 @@ struct sm_error *sm_unwind_tables_update(struct sm_unwind_tables *tables)
 	SM_TRY_ALLOC(sm_vec_fill_to(&tables->by_binary, binaries->entries.count));
 
 	for (; tables->files_seen < file_count; tables->files_seen++) {
+		SM_TRY(sm_jit_tables_add(&tables->jit, tables->profile, tables->files_seen));
 		uint32_t plus_one = binaries->by_file.items[tables->files_seen];
 		if (!plus_one)
 			continue;
@@ -58,4 +59,5 @@ void sm_unwind_tables_free(struct sm_unwind_tables *tables)
 		if (*table && !is_borrowed(tables, table))
 			sm_unwind_table_free(*table);
 	sm_vec_free(&tables->by_binary);
+	sm_jit_tables_free(&tables->jit);
 }

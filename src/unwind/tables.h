@@ -1,6 +1,7 @@
 /* The tables behind a profile's mappings. They serve every thread. */
 #pragma once
 
+#include "unwind/jit_table.h"
 #include "unwind/table_cache.h"
 
 /* `profile` and `binaries` are to be set, and `cache` may be; the rest start as zeros. */
@@ -9,6 +10,7 @@ struct sm_unwind_tables {
 	struct sm_binaries *binaries;
 	struct sm_unwind_cache *cache; /* optional */
 	SM_VEC(struct sm_unwind_table *) by_binary;
+	struct sm_jit_tables jit;
 	size_t files_seen;
 	uint32_t generation; /* changes when earlier answers no longer hold */
 };

@@ -7,7 +7,7 @@ import pytest
 from support import simpleperf, snapshots, trace
 from support.app import busy_app
 from support.generated import Generated
-from support.jitdump import CODE, jit_recording, reused_address
+from support.jitdump import CODE, jit_recording, reused_address, without_frame_pointers
 from support.recording import KERNEL
 from support.tools import BUILD, stackmill, tool
 
@@ -31,6 +31,10 @@ def with_jitdump():
     dump.load(5, CODE + 0x900, 0x10, "with lines")
     dump.save()
     return jit_recording((3, CODE), (5, CODE + 0x90), (5, CODE + 0x904)).as_file()
+
+
+def with_jit_unwinding():
+    return without_frame_pointers().as_file()
 
 
 def with_stack_copies():
@@ -87,7 +91,7 @@ def sweep(data, threads, *flags):
 
 @pytest.mark.parametrize("make", [
     generated, compressed, with_jitdump, with_stack_copies, android, report_stream, perf_proto, perfetto, heap_profile,
-    pprof, folded])
+    pprof, folded, with_jit_unwinding])
 def test_every_failure_is_clean(make):
     sweep(make(), 1)
 

@@ -63,6 +63,9 @@ struct sm_error *sm_reading_catch_up(struct sm_reading *reading)
 			shared->machine.never_forgets |= event->is_off_cpu;
 		}
 	}
+	if (reading->draft->builder.labeller.wants_fields)
+		SM_TRY(sm_field_labels_update(&reading->tally.fields, recording,
+					      &reading->draft->builder));
 	/* Once an input has needed them, the unwind tables must hear of every path to their
 	 * binaries. */
 	if (reading->has_registers || shared->unwinding.tables->files_seen)

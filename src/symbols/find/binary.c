@@ -76,6 +76,12 @@ static struct sm_error *assign_binary(struct sm_binaries *binaries,
 			.is_32_bit_vdso = is_vdso && file->key.instance,
 		};
 	}
+	/* Unwinding may have searched before the recording showed a second file at that path. */
+	if (!by_id && file->displaced && !entry->binary->displaced) {
+		sm_binary_close(entry->binary);
+		entry->binary->displaced = true;
+		entry->binary->searched = false;
+	}
 
 	uint32_t plus_one = sm_table_id(&binaries->entries, entry) + 1;
 	if (binaries->by_file.items[id] == plus_one)

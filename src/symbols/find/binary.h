@@ -24,9 +24,9 @@ enum sm_binary_role {
 
 struct sm_binary {
 	enum sm_binary_role role;
-	const char *name;     /* for messages: the first path that it was recorded under */
-	const char *build_id; /* empty if none was recorded */
-	bool contested;	      /* see struct sm_file */
+	const char *name;	   /* for messages: the first path that it was recorded under */
+	const char *build_id;	   /* empty if none was recorded */
+	bool contested, displaced; /* see struct sm_file */
 	bool is_vdso, is_32_bit_vdso;
 	SM_VEC(struct sm_place) places;
 	struct sm_arena arena; /* for those of its strings that are not the profile's */

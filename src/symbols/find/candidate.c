@@ -89,10 +89,14 @@ static struct sm_error *find_objection(const struct sm_finder *finder, const str
 				 *file->build_id ? file->build_id : "(none)", wanted);
 	else if (!*wanted && lead.checksum && !has_checksum(file, *lead.checksum))
 		*ret = strdup("is from another build: its checksum is not that of the debug link");
+	else if (doubt && finder->binary->displaced)
+		*ret = sm_format(
+			"%s, and the path meant several files while recording; `perf record --buildid-mmap` tells them apart, and --symdir DIR then finds copies of them",
+			doubt);
 	else if (doubt)
 		*ret = sm_format(
-			"%s, and no build id can tell whether it is the same program (--symfs / trusts it)",
-			doubt);
+			"%s, and no build id can tell whether it is the same program (--symfs %s trusts it)",
+			doubt, lead.root && *lead.root ? lead.root : "/");
 	else
 		return NULL;
 	SM_TRY_ALLOC(*ret);
@@ -125,7 +129,7 @@ struct sm_error *sm_finder_try(struct sm_finder *finder, char *path, struct sm_l
 		return NULL;
 	}
 	/* Once the code is in hand, another version of it is no news. */
-	if (binary->code && !lead.is_debug_file)
+	if ((binary->code && !lead.is_debug_file) || lead.is_long_shot)
 		return NULL;
 	return sm_finder_reject(finder, "%s %s", path,
 				file ? objection : "is damaged, or is not an ELF file");

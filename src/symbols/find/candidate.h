@@ -13,7 +13,9 @@ struct sm_finder {
 struct sm_lead {
 	const struct sm_place *place; /* if only the recording names it */
 	const uint32_t *checksum;     /* if a debug link does */
+	const char *root;	      /* the tree in which `place` was looked up, or NULL */
 	bool is_debug_file;
+	bool is_long_shot; /* so that a mismatch is no news */
 };
 
 bool sm_finder_lacks_code(const struct sm_finder *finder);

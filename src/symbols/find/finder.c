@@ -2,10 +2,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "process/path.h"
 #include "symbols/elf/apk.h"
 #include "symbols/elf/compressed.h"
 #include "symbols/elf/vdso.h"
-#include "symbols/find/candidate.h"
+#include "symbols/find/mapped.h"
 #include <elfutils/libdwelf.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,16 +21,10 @@ static bool can_go_by_id(const struct sm_finder *finder)
 	return *finder->build_id && (!finder->binary->contested || finder->binary->code);
 }
 
-static int length_without_deleted(const char *path)
-{
-	static const char mark[] = " (deleted)";
-	return (int)(strlen(path) - (sm_ends_with(path, mark) ? strlen(mark) : 0));
-}
-
 static char *path_under(const char *root, const char *path)
 {
 	path += *path == '/';
-	return sm_format("%s/%.*s", root, length_without_deleted(path), path);
+	return sm_format("%s/%.*s", root, (int)sm_path_before_deletion(path).length, path);
 }
 
 static struct sm_error *try_vmlinux(struct sm_finder *finder)
@@ -87,13 +82,14 @@ static struct sm_error *try_symfs(struct sm_finder *finder)
 	if (can_go_by_id(finder))
 		SM_TRY(try_build_id_list(finder, symfs));
 	sm_for_each(place, &finder->binary->places) {
-		SM_TRY(sm_finder_try(finder, path_under(symfs, place->path), as_binary));
+		struct sm_lead lead = { .place = finder->binary->displaced ? place : NULL };
+		SM_TRY(sm_finder_try(finder, path_under(symfs, place->path), lead));
 		if (*finder->build_id && from_apk_on(place->path))
 			SM_TRY(sm_finder_try(finder, path_under(symfs, from_apk_on(place->path)),
-					     as_binary));
+					     lead));
 		if (*finder->build_id)
 			SM_TRY(sm_finder_try(finder, path_under(symfs, sm_base_name(place->path)),
-					     as_binary));
+					     lead));
 	}
 	return NULL;
 }
@@ -156,7 +152,7 @@ static struct sm_error *try_recorded_path_in(struct sm_finder *finder, const cha
 	if (place->path[0] != '/')
 		return NULL;
 	return sm_finder_try(finder, path_under(root, place->path),
-			     (struct sm_lead){ .place = place });
+			     (struct sm_lead){ .place = place, .root = root });
 }
 
 static struct sm_error *try_recorded_paths(struct sm_finder *finder)
@@ -281,9 +277,9 @@ static struct sm_error *download_debug_info(struct sm_binary *binary,
 struct sm_error *sm_binary_find_code(struct sm_binary *binary, const struct sm_search *search)
 {
 	static struct sm_error *(*const steps[])(struct sm_finder *) = {
-		try_vmlinux,	     try_symdirs,    try_symfs,		try_perf_cache,
-		try_recorded_paths,  try_learnt_id,  try_debug_folders, try_debug_link,
-		try_mini_debug_info, try_debuginfod,
+		try_vmlinux,	    try_symdirs,	  try_symfs,	  try_perf_cache,
+		try_recorded_paths, sm_finder_try_mapped, try_learnt_id,  try_debug_folders,
+		try_debug_link,	    try_mini_debug_info,  try_debuginfod,
 	};
 
 	if (binary->searched)

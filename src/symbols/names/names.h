@@ -27,6 +27,7 @@ struct sm_names {
 	SM_VEC(struct sm_named_frame) frames; /* a place's are adjacent, innermost first */
 	const char *read_from;		      /* the path that gave them, or NULL */
 	enum sm_unnamed_reason why_unnamed;   /* the common ones, which share a warning */
+	bool lacks_build_id;		      /* so no cure that goes by one can help */
 	const char *warning;		      /* anything else that went wrong, or NULL */
 	struct sm_arena arena;
 };

@@ -87,6 +87,8 @@ struct sm_error *sm_name_offsets(struct sm_binary_namer *namer, const struct sm_
 	} else {
 		names->why_unnamed = SM_UNNAMED_MISSING;
 	}
+	names->lacks_build_id =
+		binary->code ? !*binary->code->build_id : !*binary->build_id || binary->contested;
 	bool lacks_lines = search->symbols == SM_SYMBOLS_LINES && binary->code && !binary->dwarf &&
 			   !namer->go.function_count;
 	if (!binary->rejection || (!names->why_unnamed && !lacks_lines))
