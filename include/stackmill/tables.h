@@ -16,6 +16,7 @@ enum sm_grouping {
 	SM_BY_LINE,
 	SM_BY_BINARY,
 	SM_BY_THREAD,
+	SM_BY_ADDRESS, /**< named by binary and offset, as in "/bin/app+0x1a40" */
 };
 
 struct sm_table_opts {
@@ -30,6 +31,14 @@ struct sm_table_opts {
 	bool normalize;	     /**< scale the earlier profile to the later one's total */
 	enum sm_weight weight;
 	const char *event; /**< as in sm_write_opts */
+
+	/* For top alone. The patterns are POSIX extended, and match the names of rows. */
+	const char *callers; /**< list what calls the matches, with their values under each */
+	const char *callees; /**< or what they call */
+	bool as_tree;	     /**< a row is followed by its callees; with `callers`, its callers */
+	double min_percent;  /**< leave out smaller totals, as a share of all or of the matches */
+	/** What sm_convert() was given, to find the instructions at addresses. May be NULL. */
+	const struct sm_convert_opts *reading;
 };
 
 /** The self and total value of each function, or other group. Recursion counts once. */
@@ -51,6 +60,11 @@ struct sm_top_row {
 	const char *event, *unit;
 	double self, total;
 	double whole; /**< of the profile */
+
+	/* Since 0.2, and only from sm_profile_top(). */
+	const char *host; /**< the real function with most of what is inlined of it, or NULL */
+	uint32_t depth;	  /**< in a tree */
+	bool is_inlined;  /**< everywhere; in a tree, at this row */
 };
 
 struct sm_diff_row {

@@ -1,5 +1,7 @@
 #include "base/grid.h"
 
+#include "base/short_name.h"
+
 enum { GAP = 2, NARROWEST = 12 };
 
 void sm_grid_free(struct sm_grid *grid)
@@ -20,13 +22,18 @@ static struct sm_text text_of(const struct sm_grid *grid, size_t cell)
 	return text_at(&grid->texts, grid->cells.items[cell].start, grid->cells.items[cell].size);
 }
 
+static bool is_text(enum sm_cell_kind kind)
+{
+	return kind == SM_CELL_TEXT || kind == SM_CELL_FUNCTION;
+}
+
 static void put_csv(struct sm_packer *out, struct sm_text text, enum sm_cell_kind kind)
 {
 	bool is_quoted =
 		memchr(text.chars, ',', text.length) || memchr(text.chars, '"', text.length);
 	sm_put(out, is_quoted ? "\"" : "");
 	/* A spreadsheet would run it as a formula. */
-	sm_put(out, kind == SM_CELL_TEXT && text.length && strchr("=+-@", *text.chars) ? "'" : "");
+	sm_put(out, is_text(kind) && text.length && strchr("=+-@", *text.chars) ? "'" : "");
 	for (size_t i = 0; i < text.length; i++)
 		sm_pack(out, text.chars[i] == '"' ? "\"\"" : text.chars + i,
 			text.chars[i] == '"' ? 2 : 1);
@@ -39,7 +46,7 @@ static void put_json_member(struct sm_grid *grid, struct sm_text text, enum sm_c
 	sm_put(grid->out, column ? ", " : grid->ended == grid->columns ? "[\n{" : ",\n{");
 	sm_put_json(grid->out, text_of(grid, column));
 	sm_put(grid->out, kind == SM_CELL_NULL ? ": null" : ": ");
-	if (kind == SM_CELL_TEXT)
+	if (is_text(kind))
 		sm_put_json(grid->out, text);
 	else
 		sm_pack(grid->out, text.chars, text.length);
@@ -49,8 +56,8 @@ static void put_json_member(struct sm_grid *grid, struct sm_text text, enum sm_c
 void sm_grid_end_cell(struct sm_grid *grid, enum sm_cell_kind kind)
 {
 	struct sm_text text = text_at(&grid->cell, 0, grid->cell.bytes.count);
-	struct sm_cell cell = { grid->texts.bytes.count, 0, kind };
-	grid->cell.bytes.count = 0;
+	struct sm_cell cell = { grid->texts.bytes.count, 0, kind, grid->margin };
+	grid->cell.bytes.count = grid->margin = 0;
 	grid->out->failed |= grid->cell.failed || grid->texts.failed;
 	if (grid->out->failed)
 		return;
@@ -109,20 +116,43 @@ static void put_spaces(struct sm_packer *out, size_t count)
 		sm_put(out, " ");
 }
 
-/* Both ends of a name tell more than its middle. Returns the number of characters. */
-static size_t put_shortened(struct sm_packer *out, struct sm_text text, size_t width)
+/* Both ends of a name tell more than its middle. */
+static void put_ends(struct sm_packer *out, struct sm_text text, size_t width)
 {
 	size_t count = sm_character_count(text);
 	if (count <= width) {
 		sm_pack(out, text.chars, text.length);
-		return count;
+		return;
 	}
-	size_t head = (width - 1) / 2,
-	       tail_start = sm_prefix_size(text, count - (width - 1 - head));
-	sm_pack(out, text.chars, sm_prefix_size(text, head));
+	size_t tail = width / 2, tail_start = sm_prefix_size(text, count - tail);
+	sm_pack(out, text.chars, sm_prefix_size(text, width - 1 - tail));
 	sm_put(out, "\u2026");
 	sm_pack(out, text.chars + tail_start, text.length - tail_start);
-	return width;
+}
+
+/* Gives the cell's text in at most `width` characters. It lasts until the next call. */
+static struct sm_text shorten(struct sm_grid *grid, size_t index, size_t width)
+{
+	struct sm_cell cell = grid->cells.items[index];
+	struct sm_text text = text_of(grid, index);
+	if (cell.kind != SM_CELL_FUNCTION && sm_character_count(text) <= width)
+		return text;
+	size_t margin_width = sm_character_count((struct sm_text){ text.chars, cell.margin });
+	if (cell.margin && margin_width + NARROWEST / 2 > width)
+		cell.margin = margin_width = 0;
+	struct sm_text name = { text.chars + cell.margin, text.length - cell.margin };
+	size_t room = width - margin_width;
+
+	SM_GUARD(sm_packer_free) struct sm_packer shorter = { 0 };
+	if (cell.kind == SM_CELL_FUNCTION) {
+		sm_put_short_name(&shorter, name, SM_MIN(room, (size_t)SM_USUAL_NAME_WIDTH));
+		name = text_at(&shorter, 0, shorter.bytes.count);
+	}
+	grid->cell.bytes.count = 0;
+	sm_pack(&grid->cell, text.chars, cell.margin);
+	put_ends(&grid->cell, name, room);
+	grid->out->failed |= shorter.failed || grid->cell.failed;
+	return text_at(&grid->cell, 0, grid->cell.bytes.count);
 }
 
 static void put_table(struct sm_grid *grid)
@@ -133,17 +163,19 @@ static void put_table(struct sm_grid *grid)
 		return;
 	for (size_t i = 0; i < grid->cells.count; i++) {
 		struct column *column = &columns[i % grid->columns];
-		column->width = SM_MAX(column->width, sm_character_count(text_of(grid, i)));
-		column->has_text |= i >= grid->columns && grid->cells.items[i].kind == SM_CELL_TEXT;
+		column->width =
+			SM_MAX(column->width, sm_character_count(shorten(grid, i, SIZE_MAX)));
+		column->has_text |= i >= grid->columns && is_text(grid->cells.items[i].kind);
 	}
 	fit(grid, columns);
 	for (size_t i = 0, owed = 0; i < grid->cells.count; i++) {
 		struct column column = columns[i % grid->columns];
-		struct sm_text text = text_of(grid, i);
-		size_t before = column.has_text ? 0 : column.width - sm_character_count(text);
+		struct sm_text text = shorten(grid, i, column.width);
+		size_t count = sm_character_count(text),
+		       before = column.has_text ? 0 : column.width - count;
 		put_spaces(grid->out, text.length ? owed + before : 0);
-		owed = (text.length ? 0 : owed + before) + GAP + column.width - before -
-		       put_shortened(grid->out, text, column.width);
+		sm_pack(grid->out, text.chars, text.length);
+		owed = (text.length ? 0 : owed + before) + GAP + column.width - before - count;
 		if ((i + 1) % grid->columns == 0) {
 			sm_put(grid->out, "\n");
 			owed = 0;

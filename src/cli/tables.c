@@ -4,10 +4,9 @@
 #include "cli/messages.h"
 #include "cli/values.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
-static bool set_json(void *field, char *value)
+bool set_json(void *field, char *value)
 {
 	(void)value;
 	*(enum sm_style *)field = SM_STYLE_JSON;
@@ -24,7 +23,8 @@ static bool set_csv(void *field, char *value)
 static bool set_grouping(void *field, char *value)
 {
 	return parse_choice(
-		value, (const char *[]){ "function", "file", "line", "binary", "thread", NULL },
+		value,
+		(const char *[]){ "function", "file", "line", "binary", "thread", "address", NULL },
 		field);
 }
 
@@ -43,17 +43,23 @@ const struct flag style_flags[] = {
 };
 
 const struct flag ranking_flags[] = {
-	{ "by", set_grouping, TABLE(by), "function, file, line, binary or thread" },
+	{ "by", set_grouping, TABLE(by), "function, file, line, binary, thread or address" },
 	{ "sort", set_order, TABLE(sorts_by_total), "self or total" },
 	{ "limit", set_number, TABLE(limit), "a number of rows", 'n' },
 	{ 0 },
 };
 
+struct winsize terminal_size(void)
+{
+	struct winsize size = { 0 };
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	return size;
+}
+
 void settle_table(const struct request *request, struct sm_table_opts *opts)
 {
 	enum { USUAL_ROWS = 30, LINES_AROUND = 6 };
-	struct winsize size = { 0 };
-	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	struct winsize size = terminal_size();
 	opts->width = size.ws_col;
 	opts->event = request->write.event;
 	opts->weight = request->write.weight;

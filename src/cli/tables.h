@@ -2,11 +2,12 @@
 #pragma once
 
 #include "cli/request.h"
+#include <sys/ioctl.h>
 
 /* clang-format off */
 #define STYLE_HELP "  --json, --csv          for programs, in place of a table\n"
 #define RANKING_HELP \
-	"  --by function|file|line|binary|thread\n" \
+	"  --by function|file|line|binary|thread|address\n" \
 	"                         what a row is (default: function)\n" \
 	"  --sort self|total      (default: self)\n" \
 	"  -n, --limit N          rows, or 0 for all (default: a screenful; all in JSON and CSV)\n" \
@@ -19,6 +20,11 @@
 
 /* Both have a struct sm_table_opts as their target. */
 extern const struct flag style_flags[], ranking_flags[];
+
+bool set_json(void *field, char *value); /* enum sm_style */
+
+/* That of standard output; all zeros if it is no terminal. */
+struct winsize terminal_size(void);
 
 /* Takes over the request's choice of value, and fits a table to the terminal, if there is one. */
 void settle_table(const struct request *request, struct sm_table_opts *opts);

@@ -27,16 +27,18 @@ static struct chain chain_of(const struct sm_disassembler *shared, const struct 
 	return chain;
 }
 
-static struct sm_error *set_lines(struct sm_arena *arena, struct chain chain, uint32_t binary,
-				  struct sm_sources *sources, struct sm_instruction *instruction)
+static struct sm_error *set_lines(const struct sm_disassembler *shared, struct chain chain,
+				  uint32_t binary, struct sm_sources *sources,
+				  struct sm_instruction *instruction)
 {
-	struct sm_source_line *lines = sm_arena_alloc(arena, chain.count * sizeof(*lines));
-	SM_TRY_ALLOC(lines || !chain.count);
-	for (uint32_t i = 0; i < chain.count; i++)
+	uint32_t count = shared->opts->no_inline ? SM_MIN(chain.count, 1) : chain.count;
+	struct sm_source_line *lines = sm_arena_alloc(shared->arena, count * sizeof(*lines));
+	SM_TRY_ALLOC(lines || !count);
+	for (uint32_t i = 0; i < count; i++)
 		SM_TRY(sm_sources_line(sources, binary, chain.profile, chain.location,
 				       chain.count - 1 - i, &lines[i]));
 	instruction->lines = lines;
-	instruction->line_count = chain.count;
+	instruction->line_count = count;
 	return NULL;
 }
 
@@ -91,7 +93,7 @@ struct sm_error *sm_attribute(const struct sm_disassembler *shared,
 		instruction.values = sm_sum_of(shared->sums, pending->group_plus_one);
 		if (!instruction.values.total && (!instruction.text || !chain.count))
 			continue;
-		SM_TRY(set_lines(shared->arena, chain, subject->key.file, sources, &instruction));
+		SM_TRY(set_lines(shared, chain, subject->key.file, sources, &instruction));
 		instruction.follows_gap |= i && !kept_as[i - 1];
 		if (pending->callee)
 			instruction.callee = name_of(shared->code, pending->callee);

@@ -4,6 +4,8 @@
 #include "listing/decoder.h"
 #include "symbols/find/binary.h"
 
+enum { SM_LARGEST_FUNCTION = 4 << 20 }; /* that is decoded whole */
+
 /* A run of code. Its bytes last until the image is asked for another. */
 struct sm_routine {
 	uint64_t position, address; /* of its first byte */
@@ -44,6 +46,10 @@ struct sm_image_ops {
 				   struct sm_flow flow, struct sm_destination *ret);
 	void (*free)(struct sm_image *image);
 };
+
+/* The instruction, or the data, that begins `at` bytes into a routine. */
+struct sm_error *sm_decode_in(struct sm_decoder *decoder, const struct sm_image *image,
+			      const struct sm_routine *routine, size_t at, struct sm_decoded *ret);
 
 /* Free `ret` whether or not these succeed, unless it is still NULL. */
 struct sm_error *sm_elf_image_open(const struct sm_profile *profile, uint32_t mapping,

@@ -1,11 +1,20 @@
 #include "listing/images.h"
 
+#include "base/options.h"
+#include "base/parallel.h"
+
 struct sm_error *sm_images_init(const struct sm_profile *profile,
 				const struct sm_convert_opts *opts, struct sm_images *ret)
 {
+	/* What there is to warn of was said when the profile was named. */
+	static const struct sm_callbacks silence = { sizeof(silence) };
+
+	SM_TRY(sm_copy_options("sm_convert_opts", opts, sizeof(ret->opts), &ret->opts));
+	ret->opts.callbacks = &silence;
+	ret->opts.threads = sm_thread_count(ret->opts.threads);
 	ret->profile = profile;
 	ret->binaries.search = &ret->search;
-	SM_TRY(sm_search_init(opts, &ret->search));
+	SM_TRY(sm_search_init(&ret->opts, &ret->search));
 	SM_TRY_ALLOC(sm_vec_fill_to(&ret->by_file, profile->files.count));
 	return sm_binaries_update(&ret->binaries, profile, 0);
 }

@@ -5,12 +5,14 @@
 
 struct sm_images {
 	const struct sm_profile *profile;
+	struct sm_convert_opts opts; /* of this version */
 	struct sm_search search;
 	struct sm_binaries binaries;
 	SM_VEC(struct sm_image *) by_file;
 };
 
-/* `ret` starts as zeros, and must not move. Free it whether or not this succeeds. */
+/* `opts` is as the library's caller gave it. `ret` starts as zeros, and must not move. Free it
+ * whether or not this succeeds. */
 struct sm_error *sm_images_init(const struct sm_profile *profile,
 				const struct sm_convert_opts *opts, struct sm_images *ret);
 void sm_images_free(struct sm_images *images);

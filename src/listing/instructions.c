@@ -3,8 +3,6 @@
 #include "listing/loops.h"
 #include "symbols/names/demangle.h"
 
-enum { LARGEST_FUNCTION = 4 << 20, DATA_PER_ROW = 4 };
-
 struct job {
 	const struct sm_disassembler *shared;
 	const struct sm_subject *subject;
@@ -22,9 +20,11 @@ static uint64_t position_of(const struct job *job, size_t member)
 		->key.position;
 }
 
-static bool is_leaf(const struct job *job, size_t member)
+/* A sample begins an instruction, unless it was handed to its caller for being hidden. */
+static bool begins_instruction(const struct job *job, size_t member)
 {
-	return job->shared->sums->self[job->subject->members.items[member].location];
+	return !job->shared->opts->hide &&
+	       job->shared->sums->self[job->subject->members.items[member].location];
 }
 
 /* It takes the members that lie in it: a caller's position is inside its call instruction. */
@@ -64,12 +64,12 @@ static struct sm_error *name_callee(struct job *job, const struct sm_routine *ro
 	return NULL;
 }
 
-/* An instruction began wherever a sample was taken, which corrects a step that data misled. */
+/* Samples correct a step that data misled. */
 static size_t room_at(const struct job *job, uint64_t position, size_t size)
 {
 	for (size_t i = job->next_member;
 	     i < job->subject->members.count && position_of(job, i) - position < size; i++)
-		if (position_of(job, i) != position && is_leaf(job, i))
+		if (position_of(job, i) != position && begins_instruction(job, i))
 			return position_of(job, i) - position;
 	return size;
 }
@@ -78,19 +78,10 @@ static struct sm_error *decode_one(struct job *job, const struct sm_routine *rou
 {
 	struct sm_instruction instruction = { routine->address + at, routine->position + at,
 					      .follows_gap = !at };
-	struct sm_stretch stretch = job->image->ops->stretch_at(job->image, instruction.address);
-	size_t size = SM_MIN(routine->size - at, (size_t)SM_LONGEST_INSTRUCTION);
-	if (stretch.end > instruction.address)
-		size = SM_MIN(size, stretch.end - instruction.address);
 	struct sm_decoded decoded;
-	if (stretch.is_data)
-		sm_decode_as_data(routine->bytes + at, SM_MIN(size, (size_t)DATA_PER_ROW),
-				  &decoded);
-	else
-		SM_TRY(sm_decode(job->shared->decoder, stretch.isa, routine->bytes + at, size,
-				 instruction.address, &decoded));
-	size = room_at(job, instruction.offset, decoded.size);
-	if (size < decoded.size)
+	SM_TRY(sm_decode_in(job->shared->decoder, job->image, routine, at, &decoded));
+	size_t size = room_at(job, instruction.offset, decoded.size);
+	if (size < decoded.size && !decoded.flow.is_call) /* a heap's samples end in calls */
 		sm_decode_as_data(routine->bytes + at, size, &decoded);
 
 	uint32_t location;
@@ -151,9 +142,9 @@ static struct sm_error *add_routine(struct job *job)
 		SM_TRY(job->image->ops->routine_at(job->image, position, &routine));
 	uint64_t into = position - routine.position;
 	if (routine.bytes && routine.is_function && into < routine.size &&
-	    routine.size <= LARGEST_FUNCTION && routine.position + routine.size > position)
+	    routine.size <= SM_LARGEST_FUNCTION && routine.position + routine.size > position)
 		return decode_function(job, &routine);
-	if (routine.bytes && into < routine.size && is_leaf(job, job->next_member)) {
+	if (routine.bytes && into < routine.size && begins_instruction(job, job->next_member)) {
 		SM_TRY(decode_one(job, &routine, into));
 		sm_vec_last(&job->listing->instructions)->follows_gap = true;
 		return NULL;

@@ -14,6 +14,7 @@ struct sm_disassembler {
 	struct sm_decoder *decoder;
 	struct sm_profile *code;
 	struct sm_arena *arena;
+	const struct sm_convert_opts *opts; /* that the profile was made with */
 };
 
 /* What is known of an instruction until it has its lines and values. */

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "record/jitdump.h"
 
-enum { MACHINE_AT = 12, LARGEST_PIECE = 16 << 20 };
+enum { MACHINE_AT = 12 };
 
 struct piece {
 	uint64_t position, address, size;
@@ -54,7 +54,8 @@ static struct sm_error *routine_at(struct sm_image *image, uint64_t position,
 	*ret = (struct sm_routine){ position, position };
 	size_t before = sm_partition_point(piece, &self->pieces, piece->position <= position);
 	const struct piece *piece = before ? &self->pieces.items[before - 1] : NULL;
-	if (!piece || position - piece->position >= piece->size || piece->size > LARGEST_PIECE)
+	if (!piece || position - piece->position >= piece->size ||
+	    piece->size > SM_LARGEST_FUNCTION)
 		return NULL;
 	SM_TRY_ALLOC(sm_vec_reserve(&self->bytes, piece->size));
 	*ret = (struct sm_routine){ piece->position, piece->address, self->bytes.items,

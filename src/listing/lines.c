@@ -22,6 +22,7 @@ struct lister {
 	SM_VEC_FIELDS(struct row);
 	struct sm_listing *listing;
 	uint32_t start_line, context;
+	bool fills_gaps;
 };
 
 void sm_line_tree_free(struct sm_line_tree *tree)
@@ -119,7 +120,9 @@ static struct sm_error *add_text_before(struct lister *lister, struct sm_source_
 		next = SM_MIN(start + 1, line.number);
 		SM_TRY(add_text(lister, line, start, next));
 	}
-	bool is_far = line.number - next > (uint64_t)context + 1;
+	bool is_inside = next > 1 || start == 1;
+	bool is_far =
+		line.number - next > (uint64_t)context + 1 && !(lister->fills_gaps && is_inside);
 	return add_text(lister, line, is_far ? line.number - context : next, line.number);
 }
 
@@ -155,12 +158,13 @@ static void free_lister(struct lister *lister)
 
 struct sm_error *sm_line_tree_list(const struct sm_line_tree *tree,
 				   const struct sm_subject *subject, const struct sm_sums *sums,
-				   uint32_t context, struct sm_listing *listing)
+				   uint32_t context, bool fills_gaps, struct sm_listing *listing)
 {
 	SM_GUARD(free_lister)
 	struct lister lister = { .listing = listing,
 				 .start_line = subject->key.start_line,
-				 .context = context };
+				 .context = context,
+				 .fills_gaps = fills_gaps };
 	sm_for_each(node, tree) {
 		struct row row = { node->key.parent_plus_one, sm_table_id(tree, node),
 				   .line = { node->at, 0, sm_sum_of(sums, node->group_plus_one) } };

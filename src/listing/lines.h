@@ -18,4 +18,4 @@ void sm_line_tree_free(struct sm_line_tree *tree);
 /* Fills the listing's lines, once the sums are added up and the sources are read. */
 struct sm_error *sm_line_tree_list(const struct sm_line_tree *tree,
 				   const struct sm_subject *subject, const struct sm_sums *sums,
-				   uint32_t context, struct sm_listing *listing);
+				   uint32_t context, bool fills_gaps, struct sm_listing *listing);

@@ -1,7 +1,6 @@
 #include "listing/listing.h"
 
 #include "base/options.h"
-#include "base/parallel.h"
 #include "listing/attribution.h"
 #include "listing/format.h"
 #include "listing/images.h"
@@ -18,6 +17,7 @@ struct work {
 	uint32_t mapping;
 	struct sm_line_tree lines;
 	struct sm_disassembly disassembly;
+	bool wants_instructions;
 	const char *obstacle;
 };
 
@@ -25,13 +25,13 @@ struct lister {
 	const struct sm_profile *profile;
 	const struct sm_listing_request *request;
 	struct sm_listings *listings;
-	struct sm_source_opts where;
-	struct sm_convert_opts reading;
+	struct sm_source_search where;
 
 	struct sm_pattern pattern;
 	struct sm_sums sums;
 	struct sm_subjects subjects;
 	SM_VEC(struct work) works;
+	bool wants_instructions; /* for any of them */
 	struct sm_images images;
 	struct sm_disassembler disassembler;
 };
@@ -44,6 +44,7 @@ static void free_lister(struct lister *self)
 	}
 	sm_vec_free(&self->works);
 	sm_decoder_free(self->disassembler.decoder);
+	sm_source_downloader_free(&self->where.downloader);
 	sm_images_free(&self->images);
 	sm_subjects_free(&self->subjects);
 	sm_sums_free(&self->sums);
@@ -66,16 +67,10 @@ void sm_listings_free(struct sm_listings *listings)
 
 static struct sm_error *take_options(struct lister *self)
 {
-	/* What there is to warn of was said when the profile was named. */
-	static const struct sm_callbacks silence = { sizeof(silence) };
-
-	SM_TRY(sm_copy_options("sm_source_opts", self->request->sources, sizeof(self->where),
-			       &self->where));
-	SM_TRY(sm_copy_options("sm_convert_opts", self->where.reading, sizeof(self->reading),
-			       &self->reading));
-	self->reading.callbacks = &silence;
-	self->reading.threads = sm_thread_count(self->reading.threads);
-	SM_TRY(sm_source_opts_check(&self->where));
+	SM_TRY(sm_copy_options("sm_source_opts", self->request->sources, sizeof(self->where.opts),
+			       &self->where.opts));
+	self->where.binaries = &self->images.search;
+	SM_TRY(sm_source_opts_check(&self->where.opts));
 	return sm_pattern_init(self->request->pattern, &self->pattern);
 }
 
@@ -89,9 +84,15 @@ static struct sm_error *start_listing(struct lister *self, const struct sm_subje
 		(struct sm_listing){ subject->name, sm_string_of(profile, subject->key.system_name),
 				     sm_binary_name(profile, subject->key.file), .is_inlined = true,
 				     .values = subject->values };
-	sm_for_each(member, &subject->members)
-		listing->is_inlined &=
-			member->line + 1 < sm_location_of(profile, member)->line_count;
+	bool has_lines = false;
+	sm_for_each(member, &subject->members) {
+		const struct sm_location *location = sm_location_of(profile, member);
+		has_lines |= profile->lines.items[location->first_line + member->line].number != 0;
+		listing->is_inlined &= member->line + 1 < location->line_count;
+	}
+	ret->wants_instructions =
+		self->request->with_instructions || (self->request->falls_back && !has_lines);
+	self->wants_instructions |= ret->wants_instructions;
 	return sm_line_tree_build(&ret->lines, subject, &self->sums, &self->listings->sources);
 }
 
@@ -130,17 +131,19 @@ static struct sm_error *disassemble_all(struct lister *self)
 {
 	struct sm_listings *listings = self->listings;
 	SM_TRY(sm_profile_new(&listings->code));
-	self->disassembler = (struct sm_disassembler){ &self->sums, .code = listings->code,
-						       .arena = &listings->arena };
+	self->disassembler =
+		(struct sm_disassembler){ &self->sums, .code = listings->code,
+					  .arena = &listings->arena, .opts = &self->images.opts };
 	SM_TRY(sm_decoder_new(&self->disassembler.decoder));
 	SM_GUARD(sm_copier_free) struct sm_copier copier = { self->profile, listings->code };
 	SM_TRY(sm_copy_description(&copier, false));
 	sm_for_each(work, &self->works)
-		SM_TRY(disassemble(self, &copier, work));
+		if (work->wants_instructions)
+			SM_TRY(disassemble(self, &copier, work));
 
 	SM_GUARD(sm_binaries_free) struct sm_binaries binaries = { &self->images.search };
 	return sm_name_locations(listings->code, &binaries, &(struct sm_recorded_names){ 0 },
-				 &self->reading);
+				 &self->images.opts);
 }
 
 static void free_provenance(struct sm_provenance *provenance)
@@ -168,8 +171,7 @@ static struct sm_error *read_sources(struct lister *self, const struct work *wor
 			if (image->dwarf_path)
 				SM_TRY(sm_checksums_read(&provenance.checksums, image->dwarf_path));
 		}
-		SM_TRY(sm_source_find(source->file, &provenance, &self->where,
-				      &self->images.search));
+		SM_TRY(sm_source_find(source->file, &provenance, &self->where));
 	}
 	return NULL;
 }
@@ -179,7 +181,7 @@ static struct sm_error *finish_listing(struct lister *self, const struct work *w
 	if (self->request->with_source)
 		SM_TRY(read_sources(self, work));
 	SM_TRY(sm_line_tree_list(&work->lines, work->subject, &self->sums, self->request->context,
-				 work->listing));
+				 self->request->fills_gaps, work->listing));
 	return sm_add_notes(work->listing, sm_file_of(self->profile, work->mapping)->key.kind,
 			    work->obstacle, &self->listings->arena);
 }
@@ -193,14 +195,15 @@ struct sm_error *sm_list_functions(const struct sm_profile *profile,
 	SM_TRY(take_options(&self));
 	SM_TRY(sm_sums_init(profile, view, &self.sums));
 	SM_TRY(start_listings(&self));
-	if (request->with_source || request->with_instructions)
-		SM_TRY(sm_images_init(profile, &self.reading, &self.images));
-	if (request->with_instructions)
+	if (request->with_source || self.wants_instructions)
+		SM_TRY(sm_images_init(profile, self.where.opts.reading, &self.images));
+	if (self.wants_instructions)
 		SM_TRY(disassemble_all(&self));
 	SM_TRY(sm_sums_add_up(&self.sums));
 	sm_for_each(work, &self.works)
-		SM_TRY(sm_attribute(&self.disassembler, work->subject, &work->disassembly,
-				    &ret->sources, work->listing));
+		if (work->wants_instructions)
+			SM_TRY(sm_attribute(&self.disassembler, work->subject, &work->disassembly,
+					    &ret->sources, work->listing));
 	sm_for_each(work, &self.works)
 		SM_TRY(finish_listing(&self, work));
 	return NULL;

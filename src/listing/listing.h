@@ -6,13 +6,15 @@
 #include "profile/view.h"
 #include <stackmill/annotate.h>
 
-/* With neither `with_source` nor `with_instructions`, no file is opened. */
+/* Unless source or instructions are asked for, no file is opened. */
 struct sm_listing_request {
 	const char *pattern; /* POSIX extended, for the names of functions; NULL is all */
 	size_t limit;	     /* on functions; 0 is all */
 	bool with_inlined;   /* a function also gets a listing for where it was inlined */
 	bool with_source, with_instructions;
-	uint32_t context;		      /* lines of text around each that has a value */
+	bool falls_back;  /* to instructions, for a function that has no lines */
+	bool fills_gaps;  /* between the lines that have a value, however long they are */
+	uint32_t context; /* lines of text around each that has a value */
 	const struct sm_source_opts *sources; /* as the library's caller gave it; may be NULL */
 };
 

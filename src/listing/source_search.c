@@ -128,18 +128,26 @@ static struct sm_error *split_lines(struct sm_source_file *file)
 }
 
 struct sm_error *sm_source_find(struct sm_source_file *file, const struct sm_provenance *provenance,
-				const struct sm_source_opts *opts, const struct sm_search *search)
+				struct sm_source_search *search)
 {
+	const struct sm_source_opts *opts = &search->opts;
+	const char *symfs = search->binaries->symfs;
 	struct hunt hunt = { file, provenance };
 	file->state = SM_SOURCE_MISSING;
 	if (strlen(file->path) >= PATH_MAX)
 		return NULL;
 	for (const char *const *map = opts->maps; map && *map; map++)
 		SM_TRY(try_map(&hunt, *map));
-	if (search->symfs)
-		SM_TRY(try_path(&hunt, sm_format("%s/%s", search->symfs, file->path), false));
+	if (symfs)
+		SM_TRY(try_path(&hunt, sm_format("%s/%s", symfs, file->path), false));
 	SM_TRY(try_path(&hunt, strdup(file->path), false));
 	for (const char *const *folder = opts->folders; folder && *folder; folder++)
 		SM_TRY(try_folder(&hunt, *folder));
+	char *download =
+		search->binaries->debuginfod && file->state != SM_SOURCE_FOUND
+			? sm_download_source(&search->downloader, provenance->build_id, file->path)
+			: NULL;
+	if (download)
+		SM_TRY(try_path(&hunt, download, true));
 	return file->text.count ? split_lines(file) : NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "listing/checksums.h"
 #include "listing/model.h"
+#include "listing/source_download.h"
 #include "symbols/find/search.h"
 #include <stackmill/annotate.h>
 
@@ -15,10 +16,17 @@ struct sm_provenance {
 	struct sm_checksums checksums;
 };
 
+/* Where to look. */
+struct sm_source_search {
+	struct sm_source_opts opts;
+	const struct sm_search *binaries;
+	struct sm_source_downloader downloader;
+};
+
 /* Refuses a map that is not FROM=TO, and a folder that is none. */
 struct sm_error *sm_source_opts_check(const struct sm_source_opts *opts);
 
 /* Fills in a file that has only its path. */
 struct sm_error *sm_source_find(struct sm_source_file *file, const struct sm_provenance *provenance,
-				const struct sm_source_opts *opts, const struct sm_search *search);
+				struct sm_source_search *search);
 void sm_source_file_free(struct sm_source_file *file);

@@ -26,9 +26,11 @@ struct sm_error *sm_profile_top(const struct sm_profile *profile, const struct s
 
 	SM_TRY(sm_table_opts_init(given, &opts));
 	SM_TRY(sm_top_init(profile, &opts, &top));
-	for (size_t i = 0; i < top.row_count; i++) {
-		struct sm_top_row row =
-			row_of(&top.ranking.ranks.items[i], SM_AFTER, &top.view, top.total, 1);
+	sm_for_each(entry, &top.rows) {
+		struct sm_top_row row = row_of(&entry->rank, SM_AFTER, &top.view, top.total, 1);
+		row.host = entry->host;
+		row.depth = entry->depth;
+		row.is_inlined = !entry->is_called;
 		if (!visit(context, &row))
 			return sm_error_cancelled();
 	}

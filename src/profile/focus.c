@@ -1,47 +1,28 @@
 #include "profile/focus.h"
 
 #include "profile/extract.h"
-#include <errno.h>
 
 enum { WANTED = 1, UNWANTED = 2 };
-
-static struct sm_error *compile(const char *pattern, regex_t *regex, bool *ret)
-{
-	if (!pattern)
-		return NULL;
-	int status = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
-	*ret = status == 0;
-	if (status == 0)
-		return NULL;
-	SM_TRY_ALLOC(status != REG_ESPACE);
-	char reason[128];
-	regerror(status, regex, reason, sizeof(reason));
-	return sm_error_usage("'%s' is not a regular expression: %s", pattern, reason);
-}
 
 struct sm_error *sm_focus_init(const char *wanted, const char *unwanted, struct sm_focus *ret)
 {
 	*ret = (struct sm_focus){ 0 };
-	SM_TRY(compile(wanted, &ret->wanted, &ret->has_wanted));
-	return compile(unwanted, &ret->unwanted, &ret->has_unwanted);
+	SM_TRY(sm_pattern_init(wanted, &ret->wanted));
+	return sm_pattern_init(unwanted, &ret->unwanted);
 }
 
 void sm_focus_free(struct sm_focus *focus)
 {
-	if (focus->has_wanted)
-		regfree(&focus->wanted);
-	if (focus->has_unwanted)
-		regfree(&focus->unwanted);
+	sm_pattern_free(&focus->wanted);
+	sm_pattern_free(&focus->unwanted);
 }
 
 static struct sm_error *match(const struct sm_focus *focus, const char *name, uint8_t *ret)
 {
-	errno = 0;
-	bool wanted = !focus->has_wanted || regexec(&focus->wanted, name, 0, NULL, 0) == 0;
-	bool unwanted = focus->has_unwanted && regexec(&focus->unwanted, name, 0, NULL, 0) == 0;
-	/* glibc reports a lack of memory as "no match". */
-	SM_TRY_ALLOC(errno != ENOMEM);
-	*ret = (wanted ? WANTED : 0) | (unwanted ? UNWANTED : 0);
+	bool wanted, unwanted;
+	SM_TRY(sm_pattern_match(&focus->wanted, name, &wanted));
+	SM_TRY(sm_pattern_match(&focus->unwanted, name, &unwanted));
+	*ret = (wanted || !focus->wanted.is_set ? WANTED : 0) | (unwanted ? UNWANTED : 0);
 	return NULL;
 }
 
@@ -78,7 +59,7 @@ static struct sm_error *choose_samples(const struct sm_focus *focus,
 
 struct sm_error *sm_focus_apply(const struct sm_focus *focus, struct sm_profile **profile)
 {
-	if (!focus->has_wanted && !focus->has_unwanted)
+	if (!focus->wanted.is_set && !focus->unwanted.is_set)
 		return NULL;
 	SM_AUTO_VEC struct sm_ids samples = { 0 };
 

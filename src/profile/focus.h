@@ -1,12 +1,10 @@
 /* Choosing samples by the names of their frames. */
 #pragma once
 
-#include "profile/profile.h"
-#include <regex.h>
+#include "profile/pattern.h"
 
 struct sm_focus {
-	regex_t wanted, unwanted;
-	bool has_wanted, has_unwanted;
+	struct sm_pattern wanted, unwanted;
 };
 
 /* Either pattern may be NULL. Free `ret` whether or not this succeeds. */

@@ -1,12 +1,7 @@
 #include "profile/ranking.h"
 
 #include "base/text.h"
-#include "profile/tree.h"
-
-struct visit {
-	uint32_t first_child, next_sibling;
-	uint64_t total;
-};
+#include <inttypes.h>
 
 void sm_ranking_free(struct sm_ranking *ranking)
 {
@@ -30,18 +25,25 @@ static struct sm_error *rank_named(struct sm_ranking *self, const char *name, co
 	return NULL;
 }
 
-/* Code with no source goes by the next best thing that it has. */
-static struct sm_error *choose(void *context, const struct sm_location *location, uint32_t line,
-			       uint32_t *ret)
+static struct sm_error *rank_address(struct sm_ranking *self, const struct sm_location *location,
+				     const char *binary, uint32_t *ret)
 {
-	struct sm_ranking *self = context;
+	SM_AUTO_FREE char *name = sm_format("%s+0x%" PRIx64, binary, location->key.position);
+	SM_TRY_ALLOC(name);
+	SM_TRY(rank_named(self, name, binary, ret));
+	self->ranks.items[*ret].location = location;
+	return NULL;
+}
+
+/* Code with no source, or with no address, goes by the next best thing that it has. */
+static struct sm_error *find_rank(struct sm_ranking *self, const struct sm_location *location,
+				  uint32_t line, uint32_t *ret)
+{
 	const struct sm_profile *profile = self->profile;
 	const struct sm_function_key *function = sm_function_at(profile, location, line);
-	const struct sm_file_key *file = &profile->files.items[location->key.file].key;
 	const char *name = sm_string_of(profile, function->name),
-		   *source = sm_string_of(profile, function->source);
-	const char *binary = file->kind == SM_FILE_KERNEL ? "[kernel.kallsyms]"
-							  : sm_string_of(profile, file->path);
+		   *source = sm_string_of(profile, function->source),
+		   *binary = sm_binary_name(profile, location->key.file);
 	uint32_t number = profile->lines.items[location->first_line + line].number;
 
 	if (self->by == SM_BY_LINE && *source && number) {
@@ -49,35 +51,58 @@ static struct sm_error *choose(void *context, const struct sm_location *location
 		SM_TRY_ALLOC(place);
 		return rank_named(self, place, binary, ret);
 	}
-	if (self->by == SM_BY_FUNCTION || self->by == SM_BY_LINE || file->kind == SM_FILE_NONE)
+	if (self->by == SM_BY_ADDRESS && *binary)
+		return rank_address(self, location, binary, ret);
+	if ((self->by != SM_BY_FILE && self->by != SM_BY_BINARY) ||
+	    profile->files.items[location->key.file].key.kind == SM_FILE_NONE)
 		return rank_named(self, name, binary, ret);
 	return rank_named(self, self->by == SM_BY_FILE && *source ? source : binary, binary, ret);
 }
 
-/* A node counts towards its group's total only if no ancestor is of that group. */
-static struct sm_error *add_totals(struct sm_ranking *self, enum sm_side side,
-				   const struct sm_tree *tree, struct visit *visits)
+static struct sm_error *choose(void *context, const struct sm_location *location, uint32_t line,
+			       uint32_t *ret)
 {
-	SM_AUTO_FREE uint32_t *on_path = sm_new_array(self->ranks.count, sizeof(*on_path));
-	SM_TRY_ALLOC(on_path);
-	for (uint32_t id = (uint32_t)tree->count - 1; id; id--) {
-		struct visit *parent = &visits[tree->items[id].key.parent];
-		parent->total += visits[id].total;
-		visits[id].next_sibling = parent->first_child;
-		parent->first_child = id;
-	}
-	for (uint32_t id = visits[0].first_child; id;) {
-		if (!on_path[tree->items[id].key.frame]++)
-			self->ranks.items[tree->items[id].key.frame].total[side] +=
-				visits[id].total;
-		uint32_t next = visits[id].first_child;
-		for (; !next && id; id = tree->items[id].key.parent) {
-			on_path[tree->items[id].key.frame]--;
-			next = visits[id].next_sibling;
-		}
-		id = next;
-	}
+	struct sm_ranking *self = context;
+	*ret = SM_NO_FRAME;
+	if (self->by == SM_BY_ADDRESS && line)
+		return NULL;
+	uint32_t rank;
+	SM_TRY(find_rank(self, location, line, &rank));
+	bool is_inlined =
+		self->by == SM_BY_FUNCTION && sm_line_is_inlined(self->profile, location, line);
+	self->has_inlined |= is_inlined;
+	*ret = rank << 1 | is_inlined;
 	return NULL;
+}
+
+struct sm_error *sm_ranking_make_tree(struct sm_ranking *self, const struct sm_profile *profile,
+				      const struct sm_value_view *view, struct sm_call_tree *ret)
+{
+	self->profile = profile;
+	return sm_call_tree_build(profile, view, choose, self, ret);
+}
+
+struct sm_error *sm_ranking_add_nodes(struct sm_ranking *self, enum sm_side side,
+				      const struct sm_call_tree *tree, uint32_t *ranks)
+{
+	for (size_t id = 1; id < tree->nodes.count; id++)
+		if (ranks[id] != SM_NO_FRAME)
+			self->ranks.items[ranks[id]].self[side] += tree->values.items[id].self;
+	SM_TRY(sm_call_tree_keep_outermost(tree, ranks, self->ranks.count));
+	for (size_t id = 1; id < tree->nodes.count; id++)
+		if (ranks[id] != SM_NO_FRAME)
+			self->ranks.items[ranks[id]].total[side] += tree->values.items[id].total;
+	return NULL;
+}
+
+struct sm_error *sm_ranking_add_tree(struct sm_ranking *self, enum sm_side side,
+				     const struct sm_call_tree *tree)
+{
+	SM_AUTO_FREE uint32_t *ranks = sm_new_array(tree->nodes.count, sizeof(*ranks));
+	SM_TRY_ALLOC(ranks);
+	for (size_t id = 1; id < tree->nodes.count; id++)
+		ranks[id] = sm_rank_of_frame(tree->nodes.items[id].key.frame);
+	return sm_ranking_add_nodes(self, side, tree, ranks);
 }
 
 static struct sm_error *add_threads(struct sm_ranking *self, enum sm_side side,
@@ -98,28 +123,13 @@ static struct sm_error *add_threads(struct sm_ranking *self, enum sm_side side,
 	return NULL;
 }
 
-static void free_tree(struct sm_tree *tree)
-{
-	sm_table_free(tree);
-}
-
 struct sm_error *sm_ranking_add(struct sm_ranking *self, enum sm_side side,
 				const struct sm_profile *profile, const struct sm_value_view *view)
 {
-	SM_GUARD(free_tree) struct sm_tree tree = { 0 };
-	SM_AUTO_VEC struct sm_ids by_stack = { 0 };
+	SM_GUARD(sm_call_tree_free) struct sm_call_tree tree = { 0 };
 	self->profile = profile;
 	if (self->by == SM_BY_THREAD)
 		return add_threads(self, side, view);
-	SM_TRY(sm_tree_add(&tree, profile, choose, self, &by_stack));
-	SM_AUTO_FREE struct visit *visits = sm_new_array(tree.count, sizeof(*visits));
-	SM_TRY_ALLOC(visits);
-	for (size_t id = 0; id < profile->samples.count; id++) {
-		uint32_t node = by_stack.items[profile->samples.items[id].stack];
-		uint64_t value = sm_value_of(profile, view, id);
-		visits[node].total += value;
-		if (node)
-			self->ranks.items[tree.items[node].key.frame].self[side] += value;
-	}
-	return add_totals(self, side, &tree, visits);
+	SM_TRY(sm_ranking_make_tree(self, profile, view, &tree));
+	return sm_ranking_add_tree(self, side, &tree);
 }

@@ -1,13 +1,14 @@
-/* The hottest functions, or other groups, of a sealed profile. */
+/* The hottest functions, or other groups, of a sealed profile: as a list, or as a tree. */
 #pragma once
 
-#include "profile/ranking.h"
+#include "profile/top_rows.h"
 
 struct sm_top {
 	struct sm_value_view view;
 	uint64_t total;
-	struct sm_ranking ranking; /* sorted */
-	size_t row_count;	   /* of its ranks that are shown */
+	struct sm_node_values of_subject; /* whose callers or callees the rows are */
+	struct sm_ranking ranking;
+	struct sm_top_entries rows;
 };
 
 /* `ret` starts as zeros. Free it whether or not this succeeds. */

@@ -17,7 +17,9 @@ struct sm_error *sm_put_info(struct sm_packer *out, const struct sm_profile *pro
 
 static inline const char *sm_grouping_name(enum sm_grouping by)
 {
-	return (const char *const[]){ "function", "file", "line", "binary", "thread" }[by];
+	return (const char *const[]){
+		"function", "file", "line", "binary", "thread", "address"
+	}[by];
 }
 
 /* The start of a JSON object that says which value the rows have. */

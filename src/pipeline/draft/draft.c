@@ -40,6 +40,7 @@ struct sm_error *sm_draft_finish(struct sm_draft *draft, struct sm_profile **ret
 	SM_TRY(sm_draft_name(draft));
 	SM_TRY(sm_simplify_art_stacks(&draft->recorded, opts->show_art_frames, &draft->profile));
 	SM_TRY(sm_focus_apply(&draft->setup->focus, &draft->profile));
+	SM_TRY(sm_shape_apply(&draft->setup->shape, &draft->profile));
 	if (draft->is_merged)
 		SM_TRY(sm_profile_sort(&draft->profile));
 	if (draft->had_samples && !draft->profile->samples.count)

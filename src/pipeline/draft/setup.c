@@ -31,6 +31,7 @@ struct sm_error *sm_setup_init(const struct sm_convert_opts *given, struct sm_se
 		return sm_error_usage("%d is not a level of symbols", opts->symbols);
 	SM_TRY(check_build_ids(opts->build_ids));
 	SM_TRY(sm_focus_init(opts->focus, opts->ignore, &ret->focus));
+	SM_TRY(sm_shape_init(opts, &ret->shape));
 	SM_TRY_ALLOC(ret->symbolizer = malloc(sizeof(*ret->symbolizer)));
 	*ret->symbolizer =
 		(struct sm_symbolizer){ &ret->search, .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -44,4 +45,5 @@ void sm_setup_free(struct sm_setup *setup)
 	free(setup->symbolizer);
 	sm_search_free(&setup->search);
 	sm_focus_free(&setup->focus);
+	sm_shape_free(&setup->shape);
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "profile/focus.h"
+#include "profile/shape.h"
 #include "symbols/native/symbolizer.h"
 
 struct sm_setup {
 	struct sm_convert_opts opts; /* of this version, with `callbacks` and `threads` set */
 	struct sm_callbacks callbacks;
 	struct sm_focus focus;
+	struct sm_shape shape;
 	struct sm_search search;
 	struct sm_symbolizer *symbolizer;
 };
