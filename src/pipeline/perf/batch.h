@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pipeline/perf/health.h"
-#include "profile/strings.h"
+#include "profile/code.h"
 
 enum sm_resolved_kind {
 	SM_RESOLVED_SAMPLE,
@@ -29,13 +29,14 @@ struct sm_batch {
 	SM_VEC_FIELDS(struct sm_resolved);
 	struct sm_ids frames; /* leaf first */
 	struct sm_ids hashes; /* from sm_stack_hash() */
+	SM_VEC(struct sm_edge) edges;
 	struct sm_health health;
 	struct sm_bytes bytes; /* for the block that the records point into */
 };
 
 static inline void sm_batch_clear(struct sm_batch *batch)
 {
-	batch->count = batch->frames.count = batch->hashes.count = 0;
+	batch->count = batch->frames.count = batch->hashes.count = batch->edges.count = 0;
 	batch->health = (struct sm_health){ 0 };
 }
 
@@ -44,5 +45,6 @@ static inline void sm_batch_free(struct sm_batch *batch)
 	sm_vec_free(batch);
 	sm_vec_free(&batch->frames);
 	sm_vec_free(&batch->hashes);
+	sm_vec_free(&batch->edges);
 	sm_vec_free(&batch->bytes);
 }
