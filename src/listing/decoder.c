@@ -26,7 +26,7 @@ struct sm_error *sm_decoder_new(struct sm_decoder **ret)
 {
 	struct sm_decoder *self = *ret = calloc(1, sizeof(*self));
 	SM_TRY_ALLOC(self);
-	self->library = dlopen(sm_capstone_name, RTLD_LAZY);
+	self->library = dlopen(sm_capstone_name, RTLD_LAZY | RTLD_NODELETE);
 	if (!self->library || !LOAD(self, open) || !LOAD(self, close) || !LOAD(self, option) ||
 	    !LOAD(self, disasm_iter))
 		sm_decoder_free(sm_take(*ret));

@@ -134,7 +134,7 @@ struct sm_error *sm_source_find(struct sm_source_file *file, const struct sm_pro
 	const char *symfs = search->binaries->symfs;
 	struct hunt hunt = { file, provenance };
 	file->state = SM_SOURCE_MISSING;
-	if (strlen(file->path) >= PATH_MAX)
+	if (strlen(file->path) >= PATH_MAX || search->memory > SM_MOST_SOURCE_MEMORY)
 		return NULL;
 	for (const char *const *map = opts->maps; map && *map; map++)
 		SM_TRY(try_map(&hunt, *map));
@@ -149,5 +149,8 @@ struct sm_error *sm_source_find(struct sm_source_file *file, const struct sm_pro
 			: NULL;
 	if (download)
 		SM_TRY(try_path(&hunt, download, true));
-	return file->text.count ? split_lines(file) : NULL;
+	if (file->text.count)
+		SM_TRY(split_lines(file));
+	search->memory += file->text.count + file->lines.count * sizeof(*file->lines.items);
+	return NULL;
 }

@@ -7,7 +7,8 @@
 #include "symbols/find/search.h"
 #include <stackmill/annotate.h>
 
-enum { SM_LARGEST_SOURCE = 64 << 20 };
+/* A profile can name one file in countless ways, so all of them together have a limit too. */
+enum { SM_LARGEST_SOURCE = 16 << 20, SM_MOST_SOURCE_MEMORY = 512 << 20 };
 
 /* What is known of the binary that the sources were compiled into. */
 struct sm_provenance {
@@ -21,6 +22,7 @@ struct sm_source_search {
 	struct sm_source_opts opts;
 	const struct sm_search *binaries;
 	struct sm_source_downloader downloader;
+	size_t memory; /* of the files that were found */
 };
 
 /* Refuses a map that is not FROM=TO, and a folder that is none. */

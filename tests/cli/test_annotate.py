@@ -98,7 +98,7 @@ def test_lines_have_their_inlined_calls_and_count_recursion_once():
         (0, "sum += mix(sum + i);", 2), (1, "return value * 2654435761u % 1009;", 2), (0, "flags[j] = 1;", 1)]
     assert [(line["self"], line["total"]) for line in functions["fibonacci"]["lines"]
             if "n - 1" in line["text"]] == [(0, 1)]
-    assert re.search(r"50\.00% +2 +2 +↳ mix  sieve.c:7  return value", text_of(recording))
+    assert re.search(r"66\.67% +2 +2 +↳ mix  sieve.c:7  return value", text_of(recording))
     assert "fibonacci" not in text_of(recording, "-n", "1")  # nor as the context of the function before it
 
     inlined = annotate(recording, "--function", "^mix$", "--asm")["mix"]
@@ -220,4 +220,6 @@ def test_long_function_is_cut_to_what_has_samples():
     recording = app.recording(app.symbols["_start"] + 50)
     shown = text_of(recording, "--asm")
     assert shown.count("nop") == 9 and shown.count("46 instructions without samples") == 2
+    busy = app.recording(app.symbols["_start"], *[app.symbols["_start"] + 50] * 399)
+    assert re.search(r"0\.25% +1 +⋮  46 instructions with few samples", text_of(busy, "--asm"))
     assert text_of(recording, "--asm", "--full").count("nop") == 100

@@ -107,7 +107,7 @@ def test_text_stays_text():
 
 @pytest.mark.parametrize("make", [
     os.mkfifo, os.mkdir, lambda path: os.symlink("/dev/zero", path), lambda path: os.symlink("/proc/self/maps", path),
-    lambda path: (Path(path).touch(), os.truncate(path, 65 << 20)),
+    lambda path: (Path(path).touch(), os.truncate(path, 17 << 20)),
 ], ids=["fifo", "folder", "device", "proc", "huge"])
 def test_only_regular_files_within_the_limit_are_read(make):
     recording = compiled()

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 enum {
-	CONTEXT = 4,	  /* instructions around each that has a value */
+	CONTEXT = 4,	  /* instructions around each that is notable */
 	LONGEST_FILL = 4, /* a gap of no more is not worth the row that tells of it */
-	SHORT_LOOP = 64,  /* one with a value is shown whole */
+	SHORT_LOOP = 64,  /* a notable one is shown whole */
 	MOST_LANES = 4,	  /* of loops within loops */
 	COUNT_WIDTH = 10,
 };
@@ -24,6 +24,7 @@ struct layout {
 	struct mark *marks;
 	unsigned lane_count;
 	int address_width;
+	struct sm_values least; /* that an instruction must exceed to be notable */
 };
 
 static void show(const struct layout *layout, size_t first, size_t last)
@@ -32,11 +33,25 @@ static void show(const struct layout *layout, size_t first, size_t last)
 		layout->marks[i].is_shown = true;
 }
 
-static bool has_value(const struct sm_listing *listing, struct sm_loop loop)
+/* Half a percent of the function; but a flat one still shows its hottest instructions. */
+static struct sm_values least_notable(const struct sm_listing *listing)
 {
-	for (size_t i = loop.first; i <= loop.last; i++)
-		if (listing->instructions.items[i].values.total)
+	struct sm_values most = { 0 };
+	sm_for_each(instruction, &listing->instructions) {
+		most.self = SM_MAX(most.self, instruction->values.self);
+		most.total = SM_MAX(most.total, instruction->values.total);
+	}
+	return (struct sm_values){ SM_MIN(listing->values.self / 200, most.self / 4),
+				   SM_MIN(listing->values.total / 200, most.total / 4) };
+}
+
+static bool has_notable(const struct layout *layout, size_t first, size_t last)
+{
+	for (size_t i = first; i <= last; i++) {
+		struct sm_values values = layout->sheet->listing->instructions.items[i].values;
+		if (values.self > layout->least.self || values.total > layout->least.total)
 			return true;
+	}
 	return false;
 }
 
@@ -75,14 +90,14 @@ static bool lay_out(struct layout *layout)
 		return false;
 	sm_vec_sort(&loops, shortest_first);
 	sm_for_each(loop, &loops)
-		if (is_full || has_value(listing, *loop))
+		if (is_full || has_notable(layout, loop->first, loop->last))
 			draw_loop(layout, *loop);
 
 	uint64_t highest = 1;
 	for (size_t i = 0; i < listing->instructions.count; i++) {
 		const struct sm_instruction *instruction = &listing->instructions.items[i];
 		highest = SM_MAX(highest, instruction->address);
-		if (is_full || instruction->values.total || instruction->taken)
+		if (is_full || has_notable(layout, i, i))
 			show(layout, i - SM_MIN(i, (size_t)CONTEXT), i + CONTEXT);
 	}
 	for (size_t i = 0, gap = 0; i <= listing->instructions.count; i++) {
@@ -106,10 +121,10 @@ static void put_lanes(const struct layout *layout, size_t index, bool is_at)
 		sm_put(&layout->sheet->row, (is_at ? at : above)[layout->marks[index].lanes[lane]]);
 }
 
-static void start_remark(const struct layout *layout, size_t before)
+static void start_remark(const struct layout *layout, size_t before, const struct sm_values *values)
 {
 	struct sm_sheet *sheet = layout->sheet;
-	sm_sheet_start_row(sheet, NULL);
+	sm_sheet_start_row(sheet, values);
 	sm_print(&sheet->row, "%*s",
 		 layout->address_width + (sheet->listing->has_branches ? 2 * COUNT_WIDTH : 0), "");
 	put_lanes(layout, before, false);
@@ -134,14 +149,14 @@ static void put_source(const struct layout *layout, size_t index, const struct s
 	if (!is_new && is_same_line(&last->lines[last->line_count - 1], inner))
 		return;
 	if (is_new || inner == own) {
-		start_remark(layout, index);
+		start_remark(layout, index, NULL);
 		if (sm_text_at(own).chars)
 			sm_print(&sheet->row, "%" PRIu32 "  ", own->number);
 		sm_sheet_put_text(sheet, own, false);
 		sm_sheet_end_row(sheet);
 	}
 	if (inner != own) {
-		start_remark(layout, index);
+		start_remark(layout, index, NULL);
 		sm_sheet_put_inlined(sheet, inner);
 		sm_sheet_end_row(sheet);
 	}
@@ -171,10 +186,18 @@ static void put_instruction(const struct layout *layout, size_t index)
 
 static void put_gap(const struct layout *layout, size_t index, size_t skipped)
 {
-	start_remark(layout, index);
+	struct sm_values values = { 0 }; /* totals cannot be added, for recursion */
+	bool has_samples = false;
+	for (size_t i = index - skipped; i < index; i++) {
+		struct sm_values own = layout->sheet->listing->instructions.items[i].values;
+		values.self += own.self;
+		has_samples |= own.total != 0;
+	}
+	start_remark(layout, index, has_samples ? &values : NULL);
 	sm_put(&layout->sheet->row, "    \u22ee");
 	if (skipped)
-		sm_print(&layout->sheet->row, "  %zu instructions without samples", skipped);
+		sm_print(&layout->sheet->row, "  %zu instructions %s samples", skipped,
+			 has_samples ? "with few" : "without");
 	sm_sheet_end_row(layout->sheet);
 }
 
@@ -183,7 +206,7 @@ void sm_sheet_put_instructions(struct sm_sheet *sheet)
 	const struct sm_listing *listing = sheet->listing;
 	size_t count = listing->instructions.count;
 	SM_AUTO_FREE struct mark *marks = sm_new_array(count + 1, sizeof(*marks));
-	struct layout layout = { sheet, marks };
+	struct layout layout = { sheet, marks, .least = least_notable(listing) };
 	if (!marks || !lay_out(&layout)) {
 		sheet->out->failed = true;
 		return;

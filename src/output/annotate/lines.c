@@ -23,14 +23,18 @@ static bool is_shown(const struct sm_sheet *sheet, const struct sm_listed_line *
 static void put_break(struct sm_sheet *sheet, const struct sm_source_line *last,
 		      const struct sm_source_line *line)
 {
-	bool is_new_file = !last || last->file != line->file;
-	if (!line->number || (!is_new_file && last->number + 1 == line->number) ||
-	    (is_new_file ? !line->file : !sm_text_at(line).chars))
+	if (!line->number || !line->file)
+		return;
+	if (!last || last->file != line->file) {
+		const char *path = line->file->found_at ? line->file->found_at : line->file->path;
+		sm_put_printable(sheet->out, sm_text_of(path));
+		sm_put(sheet->out, ":\n");
+		return;
+	}
+	if (last->number + 1 == line->number || !sm_text_at(line).chars)
 		return;
 	sm_sheet_start_row(sheet, NULL);
-	sm_print(&sheet->row, "%*s\u22ee  ", NUMBER_WIDTH - 1, "");
-	if (is_new_file)
-		sm_put(&sheet->row, line->file->found_at ? line->file->found_at : line->file->path);
+	sm_print(&sheet->row, "%*s\u22ee", NUMBER_WIDTH - 1, "");
 	sm_sheet_end_row(sheet);
 }
 

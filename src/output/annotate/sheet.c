@@ -10,10 +10,11 @@
 enum {
 	SHARE_WIDTH = 7,
 	AMOUNT_WIDTH = 11,
+	WIDE_TERMINAL = 110, /* a narrower one has self values only as shares */
 	TAB_WIDTH = 4,
 	INLINED_NAME_WIDTH = 40,
 	LONGEST_ROW = 400, /* minified code is all one line */
-	HOT_PERCENT = 5,   /* of the function */
+	HOT_PART = 20,	   /* a row with more than one such part of the function is hot */
 };
 
 /* Moves what was put since `start` to the right, to end `width` after it. */
@@ -43,26 +44,35 @@ void sm_sheet_put_count(struct sm_sheet *sheet, uint64_t count, size_t width)
 	align_right(&sheet->row, start, width);
 }
 
+static bool is_wide(const struct sm_sheet *sheet)
+{
+	uint32_t width = sheet->annotation->opts->width;
+	return !width || width >= WIDE_TERMINAL;
+}
+
 void sm_sheet_start_row(struct sm_sheet *sheet, const struct sm_values *given)
 {
 	const struct sm_annotation *annotation = sheet->annotation;
 	struct sm_values values = given ? *given : (struct sm_values){ 0 };
 	if (values.self) {
-		sm_put_fixed(&sheet->row, 100 * (double)values.self / (double)annotation->whole, 2);
+		sm_put_fixed(&sheet->row,
+			     100 * (double)values.self / (double)sheet->listing->values.self, 2);
 		sm_put(&sheet->row, "%");
 	}
 	align_right(&sheet->row, 0, SHARE_WIDTH + 1);
-	put_amount(&sheet->row, annotation->view, values.self);
+	if (is_wide(sheet))
+		put_amount(&sheet->row, annotation->view, values.self);
 	put_amount(&sheet->row, annotation->view, values.total);
-	bool is_hot =
-		100 * (double)values.total >= HOT_PERCENT * (double)sheet->listing->values.total;
+	struct sm_values all = sheet->listing->values;
+	bool is_hot = values.self > all.self / HOT_PART || values.total > all.total / HOT_PART;
 	sheet->color = !given ? FAINT : is_hot ? HOT : NULL;
 }
 
 void sm_sheet_start_header(struct sm_sheet *sheet)
 {
-	sm_print(&sheet->row, "%*s%*s%*s", SHARE_WIDTH + 1, "self%", AMOUNT_WIDTH, "self",
-		 AMOUNT_WIDTH, "total");
+	sm_print(&sheet->row, "%*s%*s%*s", SHARE_WIDTH + 1, "self%",
+		 is_wide(sheet) ? AMOUNT_WIDTH : 0, is_wide(sheet) ? "self" : "", AMOUNT_WIDTH,
+		 "total");
 	sheet->color = NULL;
 }
 

@@ -7,13 +7,15 @@
 
 /* A host is named only to be recognised. */
 enum { HOST_WIDTH = 32 };
+/* A terminal that is narrower gives the room of the amounts to hosts and instructions. */
+enum { WIDE_TERMINAL = 110 };
 
 struct printer {
 	struct sm_grid grid;
 	const struct sm_profile *profile;
 	const struct sm_table_opts *opts;
 	struct sm_top top;
-	bool is_table, shows_binary;
+	bool is_table, shows_binary, shows_amounts;
 	struct sm_spot *spots; /* by row, if those are addresses */
 	struct sm_arena arena;
 	struct sm_packer margin; /* of a tree */
@@ -33,11 +35,13 @@ static void free_printer(struct printer *self)
 static void put_value(struct printer *self, uint64_t value)
 {
 	const struct sm_value_view *view = &self->top.view;
-	if (self->is_table)
-		sm_put_amount(&self->grid.cell, sm_real_value(view, value), view->unit);
-	else
-		sm_put_decimal(&self->grid.cell, value, view->decimals);
-	sm_grid_end_cell(&self->grid, SM_CELL_NUMBER);
+	if (self->shows_amounts) {
+		if (self->is_table)
+			sm_put_amount(&self->grid.cell, sm_real_value(view, value), view->unit);
+		else
+			sm_put_decimal(&self->grid.cell, value, view->decimals);
+		sm_grid_end_cell(&self->grid, SM_CELL_NUMBER);
+	}
 	sm_put_share(&self->grid, (double)value, (double)self->top.total, false);
 }
 
@@ -79,12 +83,14 @@ static void put_header(struct printer *self)
 {
 	const struct sm_table_opts *opts = self->opts;
 	bool is_table = self->is_table, has_inlined = self->top.ranking.has_inlined;
-	const char *names[12] = { "self", is_table ? "self%" : "self_percent", "total",
-				  is_table ? "total%" : "total_percent",
-				  !is_table		      ? "name"
-				  : opts->by == SM_BY_ADDRESS ? "offset"
-							      : sm_grouping_name(opts->by) };
-	const char **next = names + 5;
+	const char *names[12] = { 0 }, **next = names;
+	if (self->shows_amounts)
+		*next++ = "self";
+	*next++ = is_table ? "self%" : "self_percent";
+	if (self->shows_amounts)
+		*next++ = "total";
+	*next++ = is_table ? "total%" : "total_percent";
+	*next++ = !is_table ? "name" : self->spots ? "offset" : sm_grouping_name(opts->by);
 	if (self->shows_binary)
 		*next++ = is_table && has_inlined ? "where" : "binary";
 	if (opts->by == SM_BY_ADDRESS) {
@@ -237,6 +243,8 @@ struct sm_error *sm_put_top(struct sm_packer *out, const struct sm_profile *prof
 	sm_for_each(rank, &self.top.ranking.ranks)
 		self.shows_binary |= opts->by < SM_BY_BINARY &&
 				     (!self.is_table || !rank->binary || *rank->binary);
+	self.shows_amounts = !self.is_table || !opts->width || opts->width >= WIDE_TERMINAL ||
+			     (!self.top.ranking.has_inlined && !self.spots);
 	if (opts->style == SM_STYLE_JSON)
 		put_json_head(out, &self);
 	else if (self.is_table)
