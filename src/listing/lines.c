@@ -139,8 +139,7 @@ static uint32_t end_of_text_after(const struct lister *lister, struct sm_source_
 }
 
 /* Inlining is no deeper than SM_DEEPEST_INLINING. */
-static struct sm_error *add_inlined(struct lister *lister, // NOLINT(misc-no-recursion)
-				    const struct row *parent, uint32_t depth)
+static struct sm_error *add_inlined(struct lister *lister, const struct row *parent, uint32_t depth)
 {
 	struct sm_listed_line line = parent->line;
 	line.depth = depth;
