@@ -168,7 +168,7 @@ static void put_table(struct sm_grid *grid)
 		column->has_text |= i >= grid->columns && is_text(grid->cells.items[i].kind);
 	}
 	fit(grid, columns);
-	for (size_t i = 0, owed = 0; i < grid->cells.count; i++) {
+	for (size_t i = 0, owed = 0; i < grid->cells.count && !grid->out->failed; i++) {
 		struct column column = columns[i % grid->columns];
 		struct sm_text text = shorten(grid, i, column.width);
 		size_t count = sm_character_count(text),
