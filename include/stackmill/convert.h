@@ -106,7 +106,13 @@ struct sm_convert_opts {
 	bool strict; /**< fail on an input that is damaged or cut, where a warning would do */
 	/** Folded stacks have two values on each line, which become "before" and "after". */
 	bool two_columns;
-	char padding[6]; /**< never read: a later field must not lie where a caller left garbage */
+	bool branches; /**< count the branches that branch stacks show, for sm_print_annotation() */
+
+	/* These change stacks, after `focus` and `ignore`. The patterns are POSIX extended. */
+	bool no_inline;	     /**< leave out inlined frames, so that they count for their hosts */
+	bool fold_recursion; /**< keep one round of the calls that repeat */
+	const char *root_at; /**< start at the outermost match, and drop stacks with none */
+	const char *hide;    /**< leave out the frames that match */
 };
 
 /**

@@ -11,6 +11,7 @@
 #ifndef STACKMILL_STACKMILL_H
 #define STACKMILL_STACKMILL_H
 
+#include <stackmill/annotate.h>
 #include <stackmill/common.h>
 #include <stackmill/convert.h>
 #include <stackmill/error.h>

@@ -19,6 +19,7 @@ enum exit_status {
 struct request;
 typedef int command_function(int argc, char **argv, struct request *request);
 
+command_function run_annotate;
 command_function run_convert, run_top, run_diff, run_info, run_query, run_rewrite;
 
 /* These have the flags of other tools. */

@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
 	{ "convert", run_convert },
 	{ "top", run_top },
+	{ "annotate", run_annotate },
 	{ "diff", run_diff },
 	{ "info", run_info },
 	{ "query", run_query },
@@ -30,6 +31,7 @@ static const char help[] =
 	"\n"
 	"  convert           write a profile: pprof, a flame graph, folded stacks, Firefox or SQLite\n"
 	"  top               list the hottest functions\n"
+	"  annotate          show their source lines or instructions, with the value of each\n"
 	"  diff              list what got slower or faster\n"
 	"  info              say what a recording holds, what is wrong with it, and the cure\n"
 	"  query             run SQL on samples, stacks, threads and allocations\n"

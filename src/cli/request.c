@@ -96,6 +96,14 @@ const struct flag stack_flags[] = {
 	{ 0 },
 };
 
+const struct flag shape_flags[] = {
+	{ "no-inline", set_switch, REQUEST(convert.no_inline) },
+	{ "hide", set_text, REQUEST(convert.hide), "a regular expression" },
+	{ "root-at", set_text, REQUEST(convert.root_at), "a regular expression" },
+	{ "fold-recursion", set_switch, REQUEST(convert.fold_recursion) },
+	{ 0 },
+};
+
 const struct flag general_flags[] = {
 	{ "keep-going", set_switch, REQUEST(convert.keep_going), NULL, 'k' },
 	{ "strict", set_switch, REQUEST(convert.strict) },

@@ -66,6 +66,13 @@ extern const struct flag stack_flags[];
 	"  --dump N|TIME          each heap's Nth dump, or its last by a time such as 120.5 or +10\n" \
 	"                         (default: its last)\n"
 
+extern const struct flag shape_flags[];
+#define SHAPE_HELP                                                                                 \
+	"  --no-inline            leave out inlined frames, so that they count for their hosts\n"  \
+	"  --hide REGEX           leave out the frames that match\n"                               \
+	"  --root-at REGEX        start stacks at the outermost match, and drop those with none\n" \
+	"  --fold-recursion       keep one round of the calls that repeat\n"
+
 extern const struct flag general_flags[];
 #define GENERAL_HELP                                                                                \
 	"  -k, --keep-going       leave out the inputs that cannot be read, and then exit with 1\n" \
@@ -73,14 +80,16 @@ extern const struct flag general_flags[];
 	"  -j, --jobs N           threads (default: all cores); the output does not depend on it\n" \
 	"  -q, --quiet            no progress bar and no summary\n"
 
-/* The last five, which every command that makes a profile takes. */
+/* What every command that reads a recording takes, and every one that makes a profile. */
 /* clang-format off */
-#define READING_FLAGS(request) \
+#define RECORDING_FLAGS(request) \
 	{ binary_flags, request }, { name_flags, request }, { sample_flags, request }, \
 	{ stack_flags, request }, { general_flags, request }
-#define READING_HELP \
+#define RECORDING_HELP \
 	"names:\n" BINARY_HELP NAME_HELP "\n" \
 	"which samples:\n" SAMPLE_HELP STACK_HELP "\n" GENERAL_HELP
+#define READING_FLAGS(request) { shape_flags, request }, RECORDING_FLAGS(request)
+#define READING_HELP "stacks:\n" SHAPE_HELP "\n" RECORDING_HELP
 /* clang-format on */
 
 struct request new_request(const char *command);

@@ -25,7 +25,7 @@ static const char help[] =
 	"  --min-mapped PERCENT   write nothing if fewer samples are in a mapping\n"
 	"                         (default: 95 with --remap, else 0)\n"
 	"\n"
-	READING_HELP
+	RECORDING_HELP
 	"\n"
 	"examples:\n"
 	"  stackmill rewrite perf.data --remap --discard-unused -o shared.data\n"
@@ -73,7 +73,7 @@ int run_rewrite(int argc, char **argv, struct request *request)
 {
 	struct sm_rewrite_opts opts = { sizeof(opts), &request->convert, .min_mapped = -1 };
 	const struct flag_group groups[] = {
-		{ own_flags, &opts }, { output_flags, request }, READING_FLAGS(request), { 0 }
+		{ own_flags, &opts }, { output_flags, request }, RECORDING_FLAGS(request), { 0 }
 	};
 	TRY(parse_flags(request->command, argc, argv, groups));
 	if (request->wants_help)

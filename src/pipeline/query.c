@@ -98,7 +98,7 @@ static struct sm_error *open_database(const struct sm_setup *setup, const struct
 	SM_GUARD(sm_source_close_at) struct sm_source *stored = NULL;
 	if (count == 1)
 		SM_TRY(sm_open_if_database(inputs, &stored));
-	if (stored && sm_chooses_samples(&setup->opts))
+	if (stored && (sm_chooses_samples(&setup->opts) || sm_shape_changes_stacks(&setup->shape)))
 		return sm_error_mismatch(
 			stored->name,
 			"it is a database, so its samples are chosen in SQL, and not with filters");

@@ -242,6 +242,8 @@ struct sm_error *sm_stream_recording(const struct sm_input *input,
 	if (setup.opts.focus || setup.opts.ignore)
 		return sm_error_usage(
 			"a stream has no focus or ignore; its handler can look at the names");
+	if (sm_shape_changes_stacks(&setup.shape))
+		return sm_error_usage("a stream has its stacks as they were recorded");
 	SM_TRY(sm_pass_init(&setup, false, &self.pass));
 	if (self.opts.names) {
 		SM_TRY(sm_rereadable_init(input, &recording));

@@ -51,11 +51,12 @@ void print_fault(void)
 	backtrace_symbols_fd(callers, caller_count, STDERR_FILENO);
 }
 
-/* elfutils 0.188 crashes if it cannot have a hash table. Its blocks of memory it does check. */
+/* elfutils 0.188 crashes if it cannot have a hash table, and Capstone 4 without its tables. */
 static bool is_unchecked(void *caller, size_t size)
 {
 	Dl_info place;
-	return dladdr(caller, &place) && strstr(place.dli_fname, "/libdw.") && size < 4000;
+	return dladdr(caller, &place) && ((strstr(place.dli_fname, "/libdw.") && size < 4000) ||
+					  strstr(place.dli_fname, "/libcapstone."));
 }
 
 __attribute__((no_sanitize("address"))) static bool fails(enum fault kind, void *caller,

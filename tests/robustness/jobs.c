@@ -137,6 +137,43 @@ static struct sm_error *judge(const struct job_context *context, int variant)
 	return sm_gate_print_markdown(gate, context->fd);
 }
 
+static struct sm_error *print_calls(const struct job_context *context, int variant)
+{
+	const struct sm_table_opts tables[] = {
+		{ sizeof(*tables), .width = 60, .as_tree = true },
+		{ sizeof(*tables), .callers = "a", .as_tree = true },
+		{ sizeof(*tables), .callees = "a", .by = SM_BY_LINE },
+	};
+	(void)variant;
+	for (size_t i = 0; i < SM_COUNT_OF(tables); i++) {
+		struct sm_error *err = sm_print_top(context->profile, context->fd, &tables[i]);
+		if (err && sm_error_code(err) != SM_ERROR_MISMATCH)
+			return err;
+		sm_error_free(err);
+	}
+	return NULL;
+}
+
+static struct sm_error *annotate(const struct job_context *context, int variant)
+{
+	struct sm_annotate_opts opts = { sizeof(opts), .limit = 1, .instructions = true };
+	(void)variant;
+	return sm_print_annotation(context->profile, context->fd, &opts);
+}
+
+static struct sm_error *reshape(const struct job_context *context, int variant)
+{
+	struct sm_convert_opts opts = context->opts;
+	SM_GUARD(free_profile_at) struct sm_profile *profile = NULL;
+	(void)variant;
+	opts.symbols = SM_SYMBOLS_NONE;
+	opts.root_at = ".";
+	opts.hide = "^main$";
+	opts.fold_recursion = opts.branches = true;
+	SM_TRY(sm_convert(&context->input, 1, &opts, &profile));
+	return sm_print_top(profile, context->fd, NULL);
+}
+
 static struct sm_error *query(const struct job_context *context, int variant)
 {
 	(void)variant;
@@ -167,5 +204,8 @@ const struct job jobs[] = {
 	{ "tables", print_tables, SM_STYLE_TABLE, .needs_profile = true },
 	{ "json", print_tables, SM_STYLE_JSON, .needs_profile = true },
 	{ "gate", judge, 0, .needs_profile = true },
+	{ "calls", print_calls, .needs_profile = true },
+	{ "annotate", annotate, .needs_profile = true },
+	{ "reshape", reshape },
 	{ 0 },
 };

@@ -1,5 +1,6 @@
 #include "pipeline/perf/resolver.h"
 
+#include "pipeline/perf/edges.h"
 #include "pipeline/perf/stack_builder.h"
 
 struct sm_resolver *sm_resolver_new(struct sm_shared_state *shared)
@@ -78,6 +79,8 @@ static struct sm_error *resolve_sample(struct sm_resolver *resolver, const struc
 			      item));
 	if (event->fields & SM_SAMPLE_ADDR && resolver->shared->filter->opts->data_addresses)
 		SM_TRY(sm_add_data_frame(&resolver->locator, &view, &sample, batch, item));
+	if (sample.branches.count && resolver->shared->filter->opts->branches)
+		SM_TRY(sm_add_edges(&view, &sample, batch));
 	uint32_t *hashes = sm_vec_extend(&batch->hashes, sm_segment_count(item->depth));
 	SM_TRY_ALLOC(hashes);
 	sm_stack_hash(batch->frames.items + item->first_frame, item->depth, hashes);

@@ -169,6 +169,8 @@ struct sm_error *sm_tally_add(struct sm_tally *tally, const struct sm_batch *bat
 {
 	const struct sm_profile *profile = profile_of(tally);
 	sm_health_add(&tally->health, &batch->health);
+	sm_for_each(edge, &batch->edges)
+		SM_TRY(sm_profile_add_edge(profile_of(tally), *edge));
 
 	struct sm_stacks_lookahead ahead = { batch->hashes.items, batch->hashes.count };
 	sm_for_each(item, batch) {

@@ -163,6 +163,8 @@ struct sm_error *sm_rewrite(const struct sm_input *recording, const char *path, 
 	opts->unwind |= opts->remap || opts->format == SM_RECORDING_PERF_PROTO;
 
 	SM_TRY(sm_setup_init(opts->reading, &self.setup));
+	if (sm_shape_changes_stacks(&self.setup.shape))
+		return sm_error_usage("a recording cannot be given other stacks by their names");
 	SM_TRY(sm_rereadable_init(recording, &self.recording));
 	SM_TRY(sm_choose_by_names(&self.setup, &self.recording, &self.choice));
 	if (self.setup.search.symbols == SM_SYMBOLS_LINES)

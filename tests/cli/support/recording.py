@@ -179,7 +179,7 @@ class Recording:
             CALLCHAIN: self.words(len(chain), *chain),
             RAW: self.pack("I", len(raw)) + raw,
             BRANCH_STACK: self.words(len(branches), *[7] * bool(event.branch_type & BRANCH_HW_INDEX))
-            + b"".join(self.words(source, target, 0) for source, target in branches)
+            + b"".join(self.words(source, target, sum(flags)) for source, target, *flags in branches)
             + self.words(*[9] * len(branches) * bool(event.branch_type & BRANCH_COUNTERS)),
             REGS_USER: self.registers(event, abi, regs) if regs else self.words(0),
             STACK_USER: self.words(stack_size)
