@@ -2,7 +2,8 @@
 
 #include "base/chunked.h"
 #include "base/print.h"
-#include "profile/timeline.h"
+#include "output/firefox/samples.h"
+#include "profile/captions.h"
 #include "profile/tree.h"
 
 enum { MILLISECOND_DECIMALS = 6, CHUNK_SIZE = 1 << 20 };
@@ -38,8 +39,7 @@ struct writer {
 	SM_TABLE(struct frame) frames;
 	struct sm_tree tree;
 	struct sm_ids by_stack, path;
-	struct sm_entries entries;
-	int64_t start;
+	struct sm_firefox_samples samples;
 	struct numbering strings, sources, libraries, tids;	      /* of the whole profile */
 	struct numbering nodes, own_frames, own_functions, resources; /* of one thread */
 };
@@ -61,7 +61,7 @@ static void free_writer(struct writer *self)
 	sm_table_free(&self->tree);
 	sm_vec_free(&self->by_stack);
 	sm_vec_free(&self->path);
-	sm_vec_free(&self->entries);
+	sm_vec_free(&self->samples);
 	sm_table_free(&self->strings);
 	sm_table_free(&self->sources);
 	sm_table_free(&self->libraries);
@@ -136,10 +136,9 @@ static struct sm_error *choose(void *context, const struct sm_location *location
 }
 
 /* A stack must come after the one that called it. */
-static void put_stack(struct writer *self, const struct sm_entry *entry)
+static void put_stack(struct writer *self, const struct sm_firefox_sample *sample)
 {
-	uint32_t leaf =
-		self->by_stack.items[self->profile->samples.items[entry->timed.sample].stack];
+	uint32_t leaf = self->by_stack.items[self->profile->samples.items[sample->row].stack];
 	for (uint32_t node = leaf; node && !sm_table_find(&self->nodes, &node);
 	     node = self->tree.items[node].key.parent)
 		self->out.failed |= !sm_vec_push(&self->path, node);
@@ -149,22 +148,25 @@ static void put_stack(struct writer *self, const struct sm_entry *entry)
 	put_id_or(self, &self->nodes, leaf, "null");
 }
 
-static void put_samples(struct writer *self, const struct sm_entries *entries)
+static void put_samples(struct writer *self, const struct sm_firefox_samples *samples)
 {
 	const struct sm_value_view *view = self->view;
 	struct sm_packer *out = &self->out;
 	bool is_time = strcmp(view->unit, "nanoseconds") == 0;
-	sm_print(out, ",\n\"samples\":{\"length\":%zu,\"weightType\":\"%s\"", entries->count,
+	sm_print(out, ",\n\"samples\":{\"length\":%zu,\"weightType\":\"%s\"", samples->count,
 		 is_time			    ? "tracing-ms"
 		 : strcmp(view->unit, "bytes") == 0 ? "bytes"
 						    : "samples");
-	put_column(self, "stack", entry, entries, put_stack(self, entry));
-	put_column(self, "time", entry, entries,
-		   sm_put_decimal(out, (uint64_t)entry->timed.time - (uint64_t)self->start,
+	put_column(self, "stack", sample, samples, put_stack(self, sample));
+	put_column(self, "time", sample, samples,
+		   sm_put_decimal(out, (uint64_t)sample->time - (uint64_t)self->samples.start,
 				  MILLISECOND_DECIMALS));
-	put_column(self, "weight", entry, entries,
-		   sm_put_decimal(out, entry->timed.weight,
+	put_column(self, "weight", sample, samples,
+		   sm_put_decimal(out, sample->weight,
 				  view->decimals + is_time * MILLISECOND_DECIMALS));
+	if (self->samples.has_cpu_times)
+		put_column(self, "threadCPUDelta", sample, samples,
+			   sm_put_integer(out, sample->cpu_time));
 }
 
 static void put_tables(struct writer *self)
@@ -220,7 +222,7 @@ static void put_tables(struct writer *self)
 }
 
 static void put_thread(struct writer *self, const struct sm_thread *thread,
-		       const struct sm_entries *entries)
+		       const struct sm_firefox_samples *samples)
 {
 	const struct sm_profile *profile = self->profile;
 	struct sm_packer *out = &self->out;
@@ -244,64 +246,26 @@ static void put_thread(struct writer *self, const struct sm_thread *thread,
 		",\"isMainThread\":%s,\"processType\":\"default\",\"processStartupTime\":0,\"processShutdownTime\":null,"
 		"\"registerTime\":0,\"unregisterTime\":null,\"pausedRanges\":[]",
 		key.pid == key.tid ? "true" : "false");
-	put_samples(self, entries);
+	put_samples(self, samples);
 	/* The tables count on every stack having been numbered. */
 	if (!out->failed)
 		put_tables(self);
 	forget_thread(self);
 }
 
-static int compare_entries(const void *left, const void *right, void *profile)
-{
-	const struct sm_entry *a = left, *b = right;
-	int order = SM_COMPARE(sm_thread_of(profile, a->timed.sample),
-			       sm_thread_of(profile, b->timed.sample));
-	order = order ? order : SM_COMPARE(a->timed.time, b->timed.time);
-	return order ? order : SM_COMPARE(a->timed.sample, b->timed.sample);
-}
-
-/* Keeps the entries of the view, with its value as their weight. Those with no time go at the end.
- */
-static void choose_entries(struct writer *self)
-{
-	struct sm_entries *entries = &self->entries;
-	size_t kept = 0;
-	int64_t end = self->start = entries->count ? entries->items[0].timed.time : 0;
-	sm_for_each(entry, entries) {
-		const struct sm_measure *measure =
-			&self->profile->measures.items[entry->timed.measure];
-		uint64_t value = 0;
-		end = entry->timed.is_kept ? entry->timed.time : end;
-		sm_for_each(column, &self->view->columns)
-			value += *column == measure->weight_column  ? entry->timed.weight
-				 : *column == measure->count_column ? entry->count
-								    : 0;
-		entry->timed.weight = value;
-		entry->timed.time = end;
-		entries->items[kept] = *entry;
-		kept += value != 0;
-	}
-	entries->count = kept;
-	if (kept)
-		qsort_r(entries->items, kept, sizeof(*entries->items), compare_entries,
-			(void *)self->profile);
-}
-
 static void put_meta(struct writer *self, const char *title)
 {
-	const struct sm_measure *measure = self->view->measure;
-	const struct sm_profile *profile = self->profile;
-	bool is_clock =
-		measure && measure->period &&
-		strcmp(sm_string_of(profile, profile->columns.items[measure->weight_column].unit),
-		       "nanoseconds") == 0;
-	sm_put_member(&self->out,
-		      "{\"meta\":{\"version\":31,\"preprocessedProfileVersion\":58,\"product\":",
-		      title ? title : sm_profile_title(profile));
+	sm_put_member(
+		&self->out,
+		"{\"meta\":{\"version\":31,\"preprocessedProfileVersion\":58,\"product\":", title);
 	sm_put(&self->out, ",\"interval\":");
-	sm_put_decimal(&self->out, is_clock ? measure->period : 1000000, MILLISECOND_DECIMALS);
+	sm_put_decimal(&self->out, self->samples.interval ? self->samples.interval : 1000000,
+		       MILLISECOND_DECIMALS);
 	sm_put(&self->out, ",\"startTime\":");
-	sm_put_decimal(&self->out, profile->time, MILLISECOND_DECIMALS);
+	sm_put_decimal(&self->out, self->profile->time, MILLISECOND_DECIMALS);
+	if (self->samples.has_cpu_times)
+		sm_put(&self->out,
+		       ",\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"ns\"}");
 	sm_put(&self->out,
 	       ",\"processType\":0,\"stackwalk\":1,\"markerSchema\":[],\"symbolicated\":true,\"symbolicationNotSupported\":true,"
 	       "\"importedFrom\":\"stackmill\",\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true,\"categories\":["
@@ -318,7 +282,7 @@ static void put_shared(struct writer *self)
 	sm_put(out, "],\n\"libs\":[");
 	sm_for_each(library, &self->libraries) {
 		const struct sm_file_key *file = &profile->files.items[library->key].key;
-		const char *path = sm_string_of(profile, file->path);
+		const char *path = sm_binary_caption(profile, library->key);
 		sm_put(out, library == self->libraries.items ? "" : ",");
 		sm_put_member(out, "\n{\"arch\":\"\",\"breakpadId\":\"\",\"path\":", path);
 		sm_put_member(out, ",\"debugPath\":", path);
@@ -352,21 +316,20 @@ struct sm_error *sm_write_firefox(const struct sm_profile *profile,
 	SM_GUARD(free_writer) struct writer self = { profile, view };
 	SM_TRY(sm_value_view_total(profile, view, &(uint64_t){ 0 }));
 	SM_TRY(sm_tree_add(&self.tree, profile, choose, &self, &self.by_stack));
-	SM_TRY(sm_list_entries(profile, &self.entries));
-	choose_entries(&self);
-	put_meta(&self, opts->title);
-	for (size_t first = 0, end = 0; first < self.entries.count; first = end) {
-		const struct sm_thread *thread =
-			sm_thread_of(profile, self.entries.items[first].timed.sample);
-		while (end < self.entries.count &&
-		       sm_thread_of(profile, self.entries.items[end].timed.sample) == thread)
+	SM_TRY(sm_list_firefox_samples(profile, view, &self.samples));
+	const char *title;
+	SM_TRY(sm_choose_title(profile, opts->title, &title));
+	put_meta(&self, title);
+	struct sm_firefox_sample *samples = self.samples.items;
+	for (size_t first = 0, end = 0; first < self.samples.count; first = end) {
+		while (end < self.samples.count && samples[end].thread == samples[first].thread)
 			end++;
 		sm_put(&self.out, first ? "," : "");
-		put_thread(&self, thread,
-			   &(struct sm_entries){ self.entries.items + first, end - first });
+		put_thread(&self, &profile->threads.items[samples[first].thread],
+			   &(struct sm_firefox_samples){ samples + first, end - first });
 	}
-	if (!self.entries.count) /* the viewer needs a thread */
-		put_thread(&self, profile->threads.items, &self.entries);
+	if (!self.samples.count) /* the viewer needs a thread */
+		put_thread(&self, profile->threads.items, &self.samples);
 	put_shared(&self);
 	SM_TRY(sm_packer_check(&self.out));
 	return sm_write_chunks(
