@@ -20,13 +20,13 @@ struct sm_format_info {
 	bool shows_threads;
 	bool needs_timeline;
 	bool takes_baseline;
+	bool needs_activity;
 };
 
 /** NULL for a format that this version does not know. They are numbered from 0, without gaps. */
 SM_API const struct sm_format_info *sm_format_info(enum sm_format format);
 
-/** Sets `merge_threads` and `timeline`, so that a conversion keeps just what the format can hold.
- */
+/** Sets `merge_threads`, `timeline` and `activity`, to keep just what the format can hold. */
 SM_API struct sm_error *sm_prepare_for_format(enum sm_format format, struct sm_convert_opts *opts);
 
 #endif

@@ -23,7 +23,8 @@ static const struct sm_output_format formats[] = {
 	[SM_FORMAT_HTML] = { sm_write_html, {
 		"html", "an interactive flame graph",
 		ENDINGS(".html"), NULL, "flame.html",
-		.is_text = true, .shows_threads = true, .takes_baseline = true } },
+		.is_text = true, .shows_threads = true, .takes_baseline = true,
+		.needs_activity = true } },
 	[SM_FORMAT_SVG] = { sm_write_svg, {
 		"svg", "a flame graph as a picture",
 		ENDINGS(".svg"), NULL, "flame.svg",
@@ -60,5 +61,7 @@ struct sm_error *sm_prepare_for_format(enum sm_format format, struct sm_convert_
 		return sm_error_usage("the size of struct sm_convert_opts is not set");
 	opts->merge_threads = !output->info.shows_threads;
 	opts->timeline = output->info.needs_timeline;
+	if (opts->size > offsetof(struct sm_convert_opts, activity))
+		opts->activity = output->info.needs_activity;
 	return NULL;
 }

@@ -1,33 +1,91 @@
-// Opens a page in headless Chromium, performs the steps given as JSON, and prints what it saw.
-// usage: node drive.js CHROMIUM PAGE STEPS
+// Performs the steps given as JSON in a browser, and prints what it saw.
+// usage: node drive.js chromium|firefox PROGRAM STEPS
 const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
+const { launchBrowser } = require("./launch.js");
 
-async function main(executablePath, path, steps) {
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 560 } });
-  const address = pathToFileURL(path).href;
-  const seen = { problems: [], requests: [], answers: [] };
-  page.on("console", (message) => seen.problems.push(message.text()));
-  page.on("pageerror", (error) => seen.problems.push(String(error)));
-  page.on("request", (request) => request.url() !== address && seen.requests.push(request.url()));
-  await page.goto(address);
-  await page.waitForSelector("#status:not(:empty)");
+const [MARGIN, ROW] = [12, 20]; // of a graph
 
-  const at = (share, depth) => ({ position: { x: 8 + share * 1240, y: 18 + 20 * depth } });
-  const actions = {
-    zoom: (share, depth) => page.click("#graph", at(share, depth)),
-    hover: (share, depth) => page.hover("#graph", at(share, depth)),
-    click: (selector) => page.click(selector),
-    press: (key) => page.keyboard.press(key),
-    search: (text) => page.fill("#search", text),
-    choose: (selector, label) => page.selectOption(selector, { label }),
-    screenshot: (file) => page.screenshot({ path: file }),
-    read: async (selector) => seen.answers.push(await page.locator(selector).allInnerTexts()),
-    evaluate: async (code) => seen.answers.push(await page.evaluate(code)),
+function actionsOn(page) {
+  const drawn = () => page.waitForSelector("#status:not(:empty)");
+  const settled = () => page.evaluate(async () => {
+    for (let frame = 0; frame < 3; frame++) await new Promise(globalThis.requestAnimationFrame);
+  });
+  const pointIn = async (selector, x, y) => {
+    const box = await (await page.$(selector)).boundingBox();
+    return [box.x + x * box.width, box.y + y * box.height];
   };
-  for (const [name, ...values] of JSON.parse(steps)) await actions[name](...values);
-  await browser.close();
+  const pointInGraph = async (share, depth) => {
+    const box = await (await page.$("#graph")).boundingBox();
+    return [box.x + MARGIN + share * (box.width - 2 * MARGIN), box.y + MARGIN + (depth + 0.5) * ROW];
+  };
+  const travel = (step) => page.evaluate((by) => new Promise((done) => {
+    globalThis.addEventListener("popstate", () => done(), { once: true });
+    globalThis.history.go(by);
+  }), step);
+
+  // What an action returns is an answer.
+  return {
+    async open(path, fragment = "") {
+      await page.goto("about:blank");
+      await page.goto(pathToFileURL(path).href + fragment);
+      await drawn();
+    },
+    async reload() {
+      await page.reload();
+      await drawn();
+    },
+    back: () => travel(-1),
+    forward: () => travel(1),
+    async resize(width, height, deviceScaleFactor = 1) {
+      await page.setViewport({ width, height, deviceScaleFactor });
+      await settled();
+    },
+    zoom: async (share, depth) => page.mouse.click(...(await pointInGraph(share, depth))),
+    hover: async (share, depth) => page.mouse.move(...(await pointInGraph(share, depth))),
+    async drag(selector, from, to) {
+      await page.mouse.move(...(await pointIn(selector, ...from)));
+      await page.mouse.down();
+      await page.mouse.move(...(await pointIn(selector, ...to)), { steps: 2 });
+      await page.mouse.up();
+    },
+    click: (selector) => page.click(selector),
+    async press(...keys) {
+      for (const key of keys) await page.keyboard.press(key);
+    },
+    async fill(selector, text) {
+      await page.$eval(selector, (field) => (field.focus(), field.select()));
+      await (text ? page.keyboard.type(text) : page.keyboard.press("Backspace"));
+    },
+    async choose(selector, label) {
+      await page.select(selector, await page.$eval(selector, (menu, text) => [...menu.options].find((option) => option.text === text).value, label));
+    },
+    async screenshot(path) {
+      await settled();
+      await page.screenshot({ path });
+    },
+    read: (selector) => page.$$eval(selector, (all) => all.filter((one) => one.checkVisibility()).map((one) => (one.matches("input") ? one.value : one.innerText))),
+    evaluate: (code) => page.evaluate(code),
+  };
+}
+
+async function main(name, program, steps) {
+  const browser = await launchBrowser(name, program);
+  const seen = { problems: [], requests: [], answers: [] };
+  try {
+    const page = await browser.newPage();
+    const actions = actionsOn(page);
+    page.on("console", (message) => seen.problems.push(message.text()));
+    page.on("pageerror", (error) => seen.problems.push(String(error)));
+    page.on("request", (request) => /^(file|data|about):/.test(request.url()) || seen.requests.push(request.url()));
+    for (const [action, ...values] of JSON.parse(steps)) {
+      const answer = await actions[action](...values);
+      if (answer !== undefined && answer !== null) seen.answers.push(answer);
+    }
+  } catch (error) {
+    seen.problems.push(error.stack);
+  } finally {
+    await browser.close();
+  }
   console.log(JSON.stringify(seen));
 }
 

@@ -1,69 +1,92 @@
 #include "output/flame/flame.h"
 
+#include "profile/captions.h"
+
+struct adding {
+	struct sm_flame *flame;
+	const struct sm_profile *profile;
+	bool matches_by_name, is_baseline;
+};
+
 void sm_flame_free(struct sm_flame *flame)
 {
+	sm_vec_free(&flame->instructions_plus_one);
 	sm_strings_free(&flame->strings);
 	sm_table_free(&flame->frames);
+	sm_table_free(&flame->sites);
 	sm_table_free(&flame->tree);
 	sm_vec_free(&flame->nodes);
 	sm_vec_free(&flame->baseline_nodes);
 	sm_comparison_free(&flame->sides);
 }
 
-static struct sm_error *copy(struct sm_flame *self, sm_string *id)
+static struct sm_error *copy(const struct adding *self, const char *text, sm_string *ret)
 {
-	return sm_strings_intern(&self->strings, sm_strings_get(&self->adding->strings, *id), id);
+	return sm_strings_intern(&self->flame->strings, sm_text_of(text), ret);
+}
+
+static struct sm_error *find_frame(const struct adding *self, const struct sm_location *location,
+				   uint32_t line, uint32_t *ret)
+{
+	struct sm_flame *flame = self->flame;
+	const struct sm_profile *profile = self->profile;
+	const struct sm_function_key *function = sm_function_at(profile, location, line);
+	struct sm_flame_key found = { .kind = sm_code_kind_of(profile, location),
+				      .is_inlined = sm_line_is_inlined(profile, location, line) };
+	SM_TRY(copy(self, sm_string_of(profile, function->name), &found.name));
+	SM_TRY(copy(self, sm_binary_caption(profile, location->key.file), &found.binary));
+	SM_TRY(copy(self, sm_string_of(profile, function->source), &found.source));
+	struct sm_flame_key key =
+		self->matches_by_name ? (struct sm_flame_key){ found.name } : found;
+	size_t known = flame->frames.count;
+	struct sm_flame_frame *frame = sm_table_put(&flame->frames, &key);
+	SM_TRY_ALLOC(frame);
+	*ret = sm_table_id(&flame->frames, frame);
+	uint32_t number = function->start_line
+				  ? function->start_line
+				  : profile->lines.items[location->first_line + line].number;
+	if (*ret == known)
+		*frame = (struct sm_flame_frame){ key,		found.name, found.binary,
+						  found.source, number,	    found.kind };
+	return NULL;
 }
 
 static struct sm_error *choose(void *context, const struct sm_location *location, uint32_t line,
 			       uint32_t *ret)
 {
-	struct sm_flame *self = context;
-	const struct sm_profile *profile = self->adding;
-	const struct sm_function_key *function = sm_function_at(profile, location, line);
-	if (sm_strings_find(&self->sides.thread_frames,
-			    sm_strings_get(&profile->strings, function->name))) {
-		*ret = SM_NO_FRAME;
-		return NULL;
-	}
-	struct sm_flame_key found = { function->name,
-				      profile->files.items[location->key.file].key.path,
-				      function->source, sm_code_kind_of(profile, location),
-				      sm_line_is_inlined(profile, location, line) };
-	SM_TRY(copy(self, &found.name));
-	SM_TRY(copy(self, &found.binary));
-	SM_TRY(copy(self, &found.source));
-	struct sm_flame_key key =
-		self->matches_by_name ? (struct sm_flame_key){ found.name } : found;
-	size_t known = self->frames.count;
-	struct sm_flame_frame *frame = sm_table_put(&self->frames, &key);
-	SM_TRY_ALLOC(frame);
-	*ret = sm_table_id(&self->frames, frame);
-	uint32_t number = function->start_line
-				  ? function->start_line
-				  : profile->lines.items[location->first_line + line].number;
-	if (*ret == known)
-		*frame = (struct sm_flame_frame){ key, found.binary, found.source, number,
-						  found.kind };
+	const struct adding *self = context;
+	struct sm_flame *flame = self->flame;
+	const struct sm_profile *profile = self->profile;
+	struct sm_site_key key = { 0 };
+	SM_TRY(find_frame(self, location, line, &key.frame));
+
+	/* The lines of another build, or of a namesake in another file, would be wrong here. */
+	const char *source =
+		sm_strings_get(&flame->strings, flame->frames.items[key.frame].source).chars;
+	if (flame->keeps_lines && !self->is_baseline &&
+	    strcmp(source,
+		   sm_string_of(profile, sm_function_at(profile, location, line)->source)) == 0)
+		key.line = profile->lines.items[location->first_line + line].number;
+	if (flame->instructions_plus_one.count && !self->is_baseline)
+		key.instruction_plus_one =
+			flame->instructions_plus_one
+				.items[sm_table_id(&profile->locations, location)];
+	const struct sm_flame_site *site = sm_table_put(&flame->sites, &key);
+	SM_TRY_ALLOC(site);
+	*ret = sm_table_id(&flame->sites, site);
 	return NULL;
 }
 
 struct sm_error *sm_flame_build(const struct sm_profile *profile, const struct sm_write_opts *opts,
 				struct sm_flame *ret)
 {
-	if (opts->baseline)
-		SM_TRY(sm_compare(opts->baseline, profile, opts->event, opts->weight,
-				  opts->normalize, &ret->sides));
-	ret->matches_by_name = opts->baseline;
-	ret->adding = profile;
-	SM_TRY(sm_tree_add(&ret->tree, profile, choose, ret, &ret->nodes));
-	ret->adding = opts->baseline;
-	return opts->baseline
-		       ? sm_tree_add(&ret->tree, opts->baseline, choose, ret, &ret->baseline_nodes)
-		       : NULL;
-}
-
-const char *sm_flame_title(const struct sm_profile *profile, const struct sm_write_opts *opts)
-{
-	return opts->title ? opts->title : sm_profile_title(profile);
+	struct adding after = { ret, profile, opts->baseline },
+		      before = { ret, opts->baseline, true, true };
+	SM_TRY(sm_choose_title(profile, opts->title, &ret->title));
+	SM_TRY(sm_tree_add(&ret->tree, profile, choose, &after, &ret->nodes));
+	if (!opts->baseline)
+		return NULL;
+	SM_TRY(sm_compare(opts->baseline, profile, opts->event, opts->weight, opts->normalize,
+			  &ret->sides));
+	return sm_tree_add(&ret->tree, opts->baseline, choose, &before, &ret->baseline_nodes);
 }

@@ -32,9 +32,7 @@ static void free_picture(struct picture *self)
 static struct sm_text name_of(const struct picture *self, uint32_t node)
 {
 	const struct sm_flame *flame = &self->flame;
-	return node ? sm_strings_get(
-			      &flame->strings,
-			      flame->frames.items[flame->tree.items[node].key.frame].key.name)
+	return node ? sm_strings_get(&flame->strings, sm_flame_frame_of(flame, node)->name)
 		    : sm_text_of("all");
 }
 
@@ -81,8 +79,7 @@ static void put_colour(struct picture *self, uint32_t node)
 	static const unsigned hues[SM_CODE_KIND_COUNT] = {
 		[SM_CODE_USER] = 16, [SM_CODE_KERNEL] = 200, [SM_CODE_JIT] = 95
 	};
-	const struct sm_flame_frame *frame =
-		node ? &self->flame.frames.items[self->flame.tree.items[node].key.frame] : NULL;
+	const struct sm_flame_frame *frame = node ? sm_flame_frame_of(&self->flame, node) : NULL;
 	double change = self->boxes[node].value - self->boxes[node].before;
 	struct sm_text name = name_of(self, node);
 	if (self->compares) {
@@ -159,13 +156,19 @@ struct sm_error *sm_write_svg(const struct sm_profile *profile, const struct sm_
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\" font-family=\"monospace\" font-size=\"11.5\" fill=\"#1b1d21\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<text x=\"%d\" y=\"24\" font-family=\"sans-serif\" font-size=\"17\" font-weight=\"bold\">",
 		WIDTH, height, WIDTH, height, MARGIN);
-	sm_put_xml(out, sm_text_of(sm_flame_title(profile, opts)));
+	sm_put_xml(out, sm_text_of(flame->title));
 	sm_print(out,
 		 "</text>\n<text x=\"%d\" y=\"43\" font-family=\"sans-serif\" fill=\"#5d6470\">",
 		 MARGIN);
 	sm_put_xml(out, sm_text_of(view->name));
 	sm_put(out, ": ");
 	sm_put_amount(out, self.boxes[0].value, self.unit);
+	if (self.compares && opts->baseline_name && opts->name) {
+		sm_put(out, " in ");
+		sm_put_xml(out, sm_text_of(opts->name));
+		sm_put(out, ", against ");
+		sm_put_xml(out, sm_text_of(opts->baseline_name));
+	}
 	sm_put(out,
 	       self.compares
 		       ? ". Red has grown, and blue has shrunk.</text>\n"
