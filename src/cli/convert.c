@@ -2,6 +2,7 @@
 #include "cli/messages.h"
 #include "cli/output.h"
 #include "cli/values.h"
+#include <stackmill/annotate.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ static const char help[] =
 	"  -o, --output OUT       a file, or - for standard output (default: profile.pb.gz)\n"
 	"  --to FORMAT            if not by OUT's ending; see below\n"
 	"  --title TEXT           of a flame graph\n"
+	"  --embed-source         put the hottest functions' source and instructions in the page\n"
 	VALUE_HELP
 	"  --label KEY,...        pprof labels: pid tid comm thread_comm cpu timestamp_ns cgroup\n"
 	"                         execution_mode thread_type code_page_size data_page_size\n"
@@ -70,6 +72,8 @@ static bool add_labels(void *field, char *value)
 	return true;
 }
 
+static const struct flag page_flags[] = { { "embed-source", set_switch }, { 0 } };
+
 static const struct flag own_flags[] = {
 	{ "label", add_labels, 0, "keys, separated by commas" },
 	{ "thread-type", add_thread_type, REQUEST(convert), "TID=TYPE" },
@@ -81,12 +85,11 @@ static const struct flag own_flags[] = {
 
 int run_convert(int argc, char **argv, struct request *request)
 {
+	struct sm_source_opts sources = { sizeof(sources), &request->convert };
+	bool embeds_source = false;
 	const struct flag_group groups[] = {
-		{ own_flags, request },
-		{ output_flags, request },
-		{ value_flags, request },
-		READING_FLAGS(request),
-		{ 0 },
+		{ own_flags, request },	  { page_flags, &embeds_source }, { output_flags, request },
+		{ value_flags, request }, READING_FLAGS(request),	  { 0 },
 	};
 	TRY(parse_flags(request->command, argc, argv, groups));
 	if (request->wants_help) {
@@ -98,6 +101,10 @@ int run_convert(int argc, char **argv, struct request *request)
 	TRY(choose_output(request));
 	if (request->write.format == SM_FORMAT_SQLITE)
 		add_word("fields", &request->convert.labels);
+	if (embeds_source && request->write.format != SM_FORMAT_HTML)
+		return usage_error(request->command,
+				   "--embed-source is for a page; give -o FILE.html");
+	request->write.embedded_sources = embeds_source ? &sources : NULL;
 	TRY(check_output(request, is_binary_format(&request->write)));
 	return convert_and_write(request);
 }

@@ -1,5 +1,7 @@
-// Performs the steps given as JSON in a browser, and prints what it saw.
-// usage: node drive.js chromium|firefox PROGRAM STEPS
+// Drives a browser. Each line of input is an action and its values, as a JSON array. Each line of
+// output has its answer, and whatever the page logged, threw or fetched meanwhile.
+// usage: node drive.js chromium|firefox PROGRAM
+const { createInterface } = require("node:readline");
 const { pathToFileURL } = require("node:url");
 const { launchBrowser } = require("./launch.js");
 
@@ -23,16 +25,18 @@ function actionsOn(page) {
     globalThis.history.go(by);
   }), step);
 
-  // What an action returns is an answer.
   return {
-    async open(path, fragment = "") {
+    async open(path, fragment = "", width = 1280) {
       await page.goto("about:blank");
+      if (width !== page.viewport().width) await page.setViewport({ width, height: 720 });
       await page.goto(pathToFileURL(path).href + fragment);
       await drawn();
+      await settled();
     },
     async reload() {
       await page.reload();
       await drawn();
+      await settled();
     },
     back: () => travel(-1),
     forward: () => travel(1),
@@ -68,25 +72,20 @@ function actionsOn(page) {
   };
 }
 
-async function main(name, program, steps) {
+async function main(name, program) {
   const browser = await launchBrowser(name, program);
-  const seen = { problems: [], requests: [], answers: [] };
-  try {
-    const page = await browser.newPage();
-    const actions = actionsOn(page);
-    page.on("console", (message) => seen.problems.push(message.text()));
-    page.on("pageerror", (error) => seen.problems.push(String(error)));
-    page.on("request", (request) => /^(file|data|about):/.test(request.url()) || seen.requests.push(request.url()));
-    for (const [action, ...values] of JSON.parse(steps)) {
-      const answer = await actions[action](...values);
-      if (answer !== undefined && answer !== null) seen.answers.push(answer);
-    }
-  } catch (error) {
-    seen.problems.push(error.stack);
-  } finally {
-    await browser.close();
+  const page = await browser.newPage();
+  const actions = actionsOn(page);
+  const problems = [];
+  page.on("console", (message) => problems.push(message.text()));
+  page.on("pageerror", (error) => problems.push(String(error)));
+  page.on("request", (request) => /^(file|data|about):/.test(request.url()) || problems.push(`fetched ${request.url()}`));
+  for await (const line of createInterface({ input: process.stdin })) {
+    const [action, ...values] = JSON.parse(line);
+    const answer = await actions[action](...values).catch((error) => void problems.push(error.stack));
+    console.log(JSON.stringify({ answer, problems: problems.splice(0) }));
   }
-  console.log(JSON.stringify(seen));
+  await browser.close();
 }
 
 main(...process.argv.slice(2));

@@ -1,11 +1,13 @@
 #include "output/flame/flame.h"
 
 #include "profile/captions.h"
+#include "profile/stable_name.h"
 
 struct adding {
 	struct sm_flame *flame;
 	const struct sm_profile *profile;
-	bool matches_by_name, is_baseline;
+	const struct sm_write_opts *opts;
+	bool is_baseline;
 };
 
 void sm_flame_free(struct sm_flame *flame)
@@ -25,6 +27,19 @@ static struct sm_error *copy(const struct adding *self, const char *text, sm_str
 	return sm_strings_intern(&self->flame->strings, sm_text_of(text), ret);
 }
 
+/* Two builds have little in common but the stable part of their names. */
+static struct sm_error *find_common_key(const struct adding *self, sm_string name,
+					struct sm_flame_key *ret)
+{
+	*ret = (struct sm_flame_key){ name };
+	if (self->opts->exact_names)
+		return NULL;
+	SM_AUTO_FREE char *stable =
+		sm_stable_name(sm_strings_get(&self->flame->strings, name).chars);
+	SM_TRY_ALLOC(stable);
+	return copy(self, stable, &ret->name);
+}
+
 static struct sm_error *find_frame(const struct adding *self, const struct sm_location *location,
 				   uint32_t line, uint32_t *ret)
 {
@@ -36,8 +51,9 @@ static struct sm_error *find_frame(const struct adding *self, const struct sm_lo
 	SM_TRY(copy(self, sm_string_of(profile, function->name), &found.name));
 	SM_TRY(copy(self, sm_binary_caption(profile, location->key.file), &found.binary));
 	SM_TRY(copy(self, sm_string_of(profile, function->source), &found.source));
-	struct sm_flame_key key =
-		self->matches_by_name ? (struct sm_flame_key){ found.name } : found;
+	struct sm_flame_key key = found;
+	if (self->opts->baseline)
+		SM_TRY(find_common_key(self, found.name, &key));
 	size_t known = flame->frames.count;
 	struct sm_flame_frame *frame = sm_table_put(&flame->frames, &key);
 	SM_TRY_ALLOC(frame);
@@ -48,6 +64,8 @@ static struct sm_error *find_frame(const struct adding *self, const struct sm_lo
 	if (*ret == known)
 		*frame = (struct sm_flame_frame){ key,		found.name, found.binary,
 						  found.source, number,	    found.kind };
+	if (frame->name != found.name)
+		frame->name = key.name;
 	return NULL;
 }
 
@@ -80,8 +98,7 @@ static struct sm_error *choose(void *context, const struct sm_location *location
 struct sm_error *sm_flame_build(const struct sm_profile *profile, const struct sm_write_opts *opts,
 				struct sm_flame *ret)
 {
-	struct adding after = { ret, profile, opts->baseline },
-		      before = { ret, opts->baseline, true, true };
+	struct adding after = { ret, profile, opts }, before = { ret, opts->baseline, opts, true };
 	SM_TRY(sm_choose_title(profile, opts->title, &ret->title));
 	SM_TRY(sm_tree_add(&ret->tree, profile, choose, &after, &ret->nodes));
 	if (!opts->baseline)

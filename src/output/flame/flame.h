@@ -11,7 +11,8 @@ struct sm_flame_frame {
 		sm_string name, binary, source;
 		uint16_t kind, is_inlined;
 	} key;
-	/* Those of the key; or in a comparison, the first that it had. */
+	/* Those of the key; or in a comparison, the first that it had. A function that had
+	 * several names goes by what they have in common. */
 	sm_string name, binary, source;
 	uint32_t line;
 	uint16_t kind;

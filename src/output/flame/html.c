@@ -1,4 +1,5 @@
-/* The page, with the profile in it as JSON. page/data.js describes that. */
+/* The page, with the profile in it as JSON. page/model/data.js describes that. */
+#include "output/flame/listings.h"
 #include "output/flame/numbers.h"
 #include "output/flame/rows.h"
 #include "profile/diagnosis.h"
@@ -11,6 +12,7 @@ struct page {
 	struct sm_packer out;
 	struct sm_flame flame;
 	struct sm_page_rows rows;
+	struct sm_listings listings;
 	struct sm_diagnosis diagnosis;
 };
 
@@ -19,6 +21,7 @@ static void free_page(struct page *self)
 	sm_packer_free(&self->out);
 	sm_flame_free(&self->flame);
 	sm_page_rows_free(&self->rows);
+	sm_listings_free(&self->listings);
 	sm_diagnosis_free(&self->diagnosis);
 }
 
@@ -104,6 +107,9 @@ struct sm_error *sm_write_html(const struct sm_profile *profile, const struct sm
 {
 	SM_GUARD(free_page) struct page self = { profile, .flame.keeps_lines = true };
 	struct sm_packer *out = &self.out;
+	if (opts->embedded_sources)
+		SM_TRY(sm_page_listings_build(profile, view, opts->embedded_sources, &self.flame,
+					      &self.listings));
 	SM_TRY(sm_flame_build(profile, opts, &self.flame));
 	SM_TRY(sm_page_rows_build(profile, opts->baseline, &self.flame, &self.rows));
 	SM_TRY(sm_diagnose(profile, &self.diagnosis));
@@ -119,6 +125,8 @@ struct sm_error *sm_write_html(const struct sm_profile *profile, const struct sm
 	sm_put(out, "]");
 	if (opts->baseline)
 		SM_TRY(put_comparison(&self, opts));
+	if (opts->embedded_sources)
+		SM_TRY(sm_put_page_listings(out, &self.listings));
 	sm_put(out, ",\n");
 	sm_put_diagnosis(out, profile, &self.diagnosis);
 	sm_put(out, "}");

@@ -80,3 +80,4 @@ fillMenus(profile);
 setTheme(matchMedia("(prefers-color-scheme: dark)").matches);
 watchState(drawPage);
 new ResizeObserver(() => requestAnimationFrame(drawPage)).observe(byId("scroller"));
+requestAnimationFrame(() => setTimeout(() => performance.mark("drawn"))); // for the benchmark

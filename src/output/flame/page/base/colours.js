@@ -22,6 +22,11 @@ export function colourOfKind(kind, shade = 12) {
   return `hsl(${HUES[base] + shade} ${saturation}% ${lightness}%)`;
 }
 
+/** Thin bars need more contrast than a box that holds text. @param {number} kind @returns {string} */
+export function colourOfBar(kind) {
+  return kind ? `hsl(${HUES[kind] + 12} ${kind === 1 ? 85 : 55}% ${isDark() ? 50 : 62}%)` : themeColour("faint");
+}
+
 /** @param {number} change from -1, for vanished, to 1, for new @returns {string} */
 export function colourOfChange(change) {
   const strength = Math.abs(change) ** 0.7;

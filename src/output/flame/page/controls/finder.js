@@ -44,7 +44,7 @@ export class Finder {
   #count() {
     const [{ count, hasMore }, { index }] = [this.view().countMatches(), this.cursor()];
     const all = `${count}${hasMore ? "+" : ""}`;
-    return index >= 0 ? `${index + 1} of ${all}` : `${all} ${count === 1 ? "match" : "matches"}`;
+    return index >= 0 ? `${index + 1} of ${all}` : count ? `${all} ${count === 1 ? "match" : "matches"}` : "none in this view";
   }
 
   /** @param {Uint8Array} under @returns {string} the share of the samples that have a matching frame */

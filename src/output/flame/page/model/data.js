@@ -9,9 +9,10 @@
  *   again and again; then 0. Slot 0 is for what has no time, and the buckets follow it.
  *
  * @typedef {{width: number, first: number, count: number}} Buckets `width` is in nanoseconds
- * @typedef {{source: number, note: string, lines: [number, string][]}} SourceFile
- * @typedef {{address: string, text: string, source: number, line: number}} Instruction
- * @typedef {{name: string, note: string, instructions: Instruction[]}} Code that of one function
+ * @typedef {{path: string, lines: [number, string][]}} SourceLines some of a file's, by number
+ * @typedef {{address: string, text: string, callee?: string, followsGap?: true, lines: [number, string][]}} Instruction
+ *   with the number and file name of its line, and of those of the calls that were inlined there
+ * @typedef {{name: string, notes: string[], instructions: Instruction[]}} Code that of one function
  *
  * @typedef {object} Data A frame is a function, and a site a place in one. A node is a site with
  *   its callers: node 0 is the root. A row is a node in a thread. Text is an index of `strings`.
@@ -35,7 +36,7 @@
  * @property {Buckets} [time]
  * @property {{name: string, unit: string, series: PackedSeries}[]} metrics
  * @property {{before: string, after: string, normalize: boolean, series: PackedSeries}} [comparison]
- * @property {{files: SourceFile[], code: Code[]}} [listings] with --embed-source
+ * @property {{files: SourceLines[], code: Code[]}} [listings] with --embed-source
  * @property {{problem: string, cure: string}[]} findings
  * @property {string[]} warnings
  *

@@ -4,8 +4,8 @@ import { sumByKey } from "./sums.js";
 /** @typedef {import("./selection.js").Selection} Selection */
 /** @typedef {{self: number, total: number}} Values */
 /** @typedef {Values & {number: number, text: string | null}} Line */
-/** @typedef {{source: number, note: string, lines: Line[]}} FileLines */
-/** @typedef {{name: string, note: string, instructions: (import("./data.js").Instruction & Values)[]}} CodeValues */
+/** @typedef {{path: string, lines: Line[]}} FileLines */
+/** @typedef {{name: string, notes: string[], instructions: (import("./data.js").Instruction & Values)[]}} CodeValues */
 
 const LINES_AROUND = 6;
 
@@ -37,10 +37,10 @@ export function linesOf(selection, name) {
   const { self, total } = sumByKey(profile, selection.byNode().after, keys, count);
   return [...files].map(([source, lines]) => {
     for (const line of lines.values()) Object.assign(line, { self: self[line.key ?? 0], total: total[line.key ?? 0] });
-    const file = profile.data.listings?.files.find((other) => other.source === source);
-    addText(lines, file?.lines ?? []);
+    const path = profile.strings[source];
+    addText(lines, profile.data.listings?.files.flatMap((file) => (file.path === path ? file.lines : [])) ?? []);
     const shown = [...lines.values()].filter((line) => line.number || line.total);
-    return { source, note: file?.note ?? "", lines: shown.sort((a, b) => a.number - b.number) };
+    return { path, lines: shown.sort((a, b) => a.number - b.number) };
   }).filter(({ lines }) => lines.length);
 }
 

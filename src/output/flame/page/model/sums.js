@@ -2,22 +2,26 @@
 
 /** @typedef {import("./data.js").Series} Series */
 /** @typedef {import("./profile.js").Profile} Profile */
+/** @typedef {import("./range.js").Range} Range */
 /** @typedef {{self: Float64Array, total: Float64Array}} Sums */
+
+/** @param {Series} series @param {number} row @param {Range | null} range @returns {number} */
+function sumOfRow({ step, starts, slots, values }, row, range) {
+  const from = range ? range.first + 1 : 0;
+  const to = range ? range.last + 1 : 0xffff;
+  let sum = 0;
+  for (let cell = starts[row]; cell < starts[row + 1]; cell++) if (slots[cell] >= from && slots[cell] <= to) sum += values[cell];
+  return sum * step;
+}
 
 /**
  * @param {Profile} profile @param {Series} series @param {Uint8Array} threads which ones count
- * @param {import("./range.js").Range | null} range @param {number} scale @returns {Sums}
+ * @param {Range | null} range @param {number} scale @returns {Sums}
  */
-export function sumByNode(profile, { step, starts, slots, values }, threads, range, scale = 1) {
+export function sumByNode(profile, series, threads, range, scale = 1) {
   const { rowNodes, rowThreads, parents } = profile;
-  const [from, to] = range ? [range.first + 1, range.last + 1] : [0, 0xffff];
   const self = new Float64Array(profile.nodeCount);
-  for (let row = 0; row < rowNodes.length; row++) {
-    if (!threads[rowThreads[row]]) continue;
-    let sum = 0;
-    for (let cell = starts[row]; cell < starts[row + 1]; cell++) if (slots[cell] >= from && slots[cell] <= to) sum += values[cell];
-    self[rowNodes[row]] += sum * step * scale;
-  }
+  for (let row = 0; row < rowNodes.length; row++) if (threads[rowThreads[row]]) self[rowNodes[row]] += sumOfRow(series, row, range) * scale;
   const total = self.slice();
   for (let node = profile.nodeCount - 1; node > 0; node--) total[parents[node]] += total[node];
   return { self, total };
@@ -58,10 +62,10 @@ export function sumByBucket({ step, starts, slots, values }, buckets, lanes, lan
   return sums.map((sum) => sum.subarray(1));
 }
 
-/** @param {Profile} profile @param {Series} series @returns {Float64Array} */
-export function sumByThread({ threads, rowThreads }, { step, starts, values }) {
+/** @param {Profile} profile @param {Series} series @param {Range | null} range @returns {Float64Array} */
+export function sumByThread({ threads, rowThreads }, series, range = null) {
   const sums = new Float64Array(threads.length);
-  for (let row = 0; row < rowThreads.length; row++) for (let cell = starts[row]; cell < starts[row + 1]; cell++) sums[rowThreads[row]] += values[cell] * step;
+  for (let row = 0; row < rowThreads.length; row++) sums[rowThreads[row]] += sumOfRow(series, row, range);
   return sums;
 }
 

@@ -45,6 +45,7 @@ export function makeDraggable(surface, buckets, spotAt, clickChooses) {
     cancelAnimationFrame(preview);
     change({ time: event.type === "pointercancel" ? anchor.timeBefore : time });
     anchor = null;
+    hideTooltip();
   };
   surface.onpointerleave = hideTooltip;
 }

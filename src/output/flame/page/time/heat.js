@@ -1,7 +1,7 @@
 // The heat map. Time runs down each column and then on to the next, which shows what repeats within a second.
 import { colourOfHeat, themeColour } from "../base/colours.js";
 import { byId, freshPen } from "../base/dom.js";
-import { amount, clamp, seconds } from "../base/format.js";
+import { amount, clamp } from "../base/format.js";
 import { sumOf } from "../model/sums.js";
 import { makeDraggable } from "./drag.js";
 
@@ -33,9 +33,10 @@ export class HeatMap {
     this.skipped = buckets.first % perColumn;
     this.columns = Math.ceil((this.skipped + buckets.count) / perColumn);
     byId("heat-end").textContent = `+${amount(span, "nanoseconds")}`;
-    byId("heat-key").textContent = `A column is ${seconds(BigInt(span))} s, and a cell ${amount(span / this.rows, "nanoseconds")}`;
+    byId("heat-key").textContent = `${amount(span / this.rows, "nanoseconds")} a cell`;
     makeDraggable(this.#canvas, buckets, (x, y) => {
-      const cell = clamp(Math.floor(x * this.columns), 0, this.columns - 1) * this.rows + clamp(Math.floor(y * this.rows), 0, this.rows - 1);
+      const column = Math.floor((x * buckets.count + this.skipped) / perColumn);
+      const cell = clamp(column, 0, this.columns - 1) * this.rows + clamp(Math.floor(y * this.rows), 0, this.rows - 1);
       const [first, last] = [this.#startOf(cell), this.#startOf(cell + 1) - 1].map((bucket) => clamp(bucket, 0, buckets.count - 1));
       return { range: { first, last }, value: this.#valueOf(cell), unit: selection.metric().unit };
     }, true);
@@ -56,15 +57,16 @@ export class HeatMap {
   draw(layers) {
     const { clientWidth, clientHeight } = this.#canvas;
     const [pen, range] = [freshPen(this.#canvas, clientWidth, clientHeight), this.selection.range()];
-    const [width, height] = [clientWidth / this.columns, clientHeight / this.rows];
+    const perBucket = clientWidth / this.buckets.count; // so that the columns lie under their time in the track
+    const [width, height] = [this.rows * this.perCell * perBucket, clientHeight / this.rows];
     this.#layers = this.selection.matches() ? layers.slice(0, 1) : layers;
     const values = Array.from({ length: this.columns * this.rows }, (_, cell) => this.#valueOf(cell));
     const [most, empty] = [values.reduce((a, b) => Math.max(a, b)), themeColour("panel")];
     values.forEach((value, cell) => {
       const [first, end] = [this.#startOf(cell), this.#startOf(cell + 1)];
       if (end <= 0 || first >= this.buckets.count) return;
-      const [x, y] = [Math.floor(cell / this.rows) * width, (cell % this.rows) * height];
-      pen.globalAlpha = !range || (end > range.first && first <= range.last) ? 1 : 0.3;
+      const [x, y] = [Math.floor(cell / this.rows) * width - this.skipped * perBucket, (cell % this.rows) * height];
+      pen.globalAlpha = !range || (end > range.first && first <= range.last) ? 1 : 0.35;
       pen.fillStyle = value ? colourOfHeat(value / most) : empty;
       pen.fillRect(Math.round(x), y, Math.round(x + width) - Math.round(x) - +(width > 5), height);
     });

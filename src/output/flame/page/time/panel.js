@@ -78,6 +78,7 @@ export class TimePanel {
       byId(`show-${name}`).ariaPressed = String(state.tracks === name);
     }
     byId("time").classList.toggle("detailed", DETAILS.includes(state.tracks));
+    byId("whole-label").textContent = /** @type {HTMLSelectElement} */ (byId("thread")).selectedOptions[0]?.text ?? "";
     this.paint();
     this.track.showRange();
     if (state.tracks === "threads") this.threads.draw();

@@ -1,5 +1,5 @@
 // One strip of activity over time, with the chosen range on it.
-import { KINDS, colourOfKind, themeColour } from "../base/colours.js";
+import { KINDS, colourOfBar, themeColour } from "../base/colours.js";
 import { element, freshPen } from "../base/dom.js";
 import { clamp } from "../base/format.js";
 import { sumOf } from "../model/sums.js";
@@ -56,7 +56,7 @@ export class Track {
   paint(ceiling) {
     const { clientWidth, clientHeight } = this.element;
     const pen = freshPen(this.#canvas, clientWidth, clientHeight);
-    const colours = [themeColour("match-ink"), ...[1, 2, 3, 0].map((kind) => colourOfKind(kind))];
+    const colours = [themeColour("match-ink"), ...[1, 2, 3, 0].map(colourOfBar)];
     const edge = (/** @type {number} */ bar) => Math.round((bar * this.#bucketsPerBar * clientWidth * devicePixelRatio) / this.buckets.count) / devicePixelRatio;
     this.#bars().forEach((bar, at) => {
       let y = clientHeight;

@@ -7,3 +7,8 @@ export function barCell(text, share, className = "") {
   cell.style.setProperty("--share", `${100 * Math.min(share || 0, 1)}%`);
   return cell;
 }
+
+/** A column of counts need not say "samples" in every row. @param {{unit: string}} metric @returns {string} */
+export function unitInCells({ unit }) {
+  return unit === "samples" ? "count" : unit;
+}

@@ -1,6 +1,7 @@
 // Painting the part of a graph that is in sight.
 import { colourOfChange, colourOfKind, themeColour } from "../base/colours.js";
 import { freshPen } from "../base/dom.js";
+import { shortened } from "../base/names.js";
 import { ROW } from "./layout.js";
 
 /** @typedef {import("../model/boxes.js").Box} Box */
@@ -36,9 +37,10 @@ export function paintGraph(canvas, scroller, selection, { places, top }, chosen,
 
     pen.globalAlpha = Math.min(1, pen.globalAlpha + 0.25);
     pen.fillStyle = pen.strokeStyle = ink;
-    const [name, room] = [selection.profile.name(box.frame), Math.floor((width - 8) / character)];
-    if (room >= 3) pen.fillText(name.length > room ? `${name.slice(0, room - 1)}\u2026` : name, x + 4, y + 14, width - 6);
-    if (room >= 3 && box.before && !box.value) pen.fillRect(x + 4, y + 10, Math.min(name.length, room) * character, 1);
+    const room = Math.floor((width - 8) / character);
+    const label = room >= 3 ? shortened(selection.profile.name(box.frame), room) : "";
+    if (label) pen.fillText(label, x + 4, y + 14, width - 6);
+    if (box.before && !box.value) pen.fillRect(x + 4, y + 10, label.length * character, 1);
 
     pen.globalAlpha = 1;
     pen.lineWidth = box === chosen ? 2 : 1;

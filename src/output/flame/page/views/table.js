@@ -3,7 +3,7 @@ import { byId, element } from "../base/dom.js";
 import { amount, baseName, clamp, counted, percent, signed } from "../base/format.js";
 import { change, state } from "../base/state.js";
 import { remembered } from "../model/selection.js";
-import { barCell } from "./cells.js";
+import { barCell, unitInCells } from "./cells.js";
 import { centredOn, describeFrame, describeFunction, describeValues, setStatus } from "./view.js";
 
 /**
@@ -53,7 +53,7 @@ export class TableView {
 
   /** @returns {Column[]} those of class "wide" are left out on a narrow screen */
   #columns() {
-    const [{ unit }, { before }, whole] = [this.selection.metric(), this.selection.byNode(), this.selection.whole()];
+    const [unit, { before }, whole] = [unitInCells(this.selection.metric()), this.selection.byNode(), this.selection.whole()];
     /** @typedef {(title: string, key: Exclude<Column["key"], "name" | "binary">) => Column} Maker */
     /** @type {Maker} */
     const plain = (title, key) => ({ title, key, className: "number wide", cell: (entry) => element("td", amount(entry[key], unit), "number wide") });
