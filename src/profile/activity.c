@@ -55,7 +55,7 @@ struct sm_error *sm_activity_copy_cell(struct sm_activity *activity, const struc
 	return sm_activity_add(activity, time, cell);
 }
 
-enum field { MEASURE, BUCKET, ROW, FIELD_COUNT };
+enum field { MEASURE, BUCKET, ROW };
 
 static uint32_t field_of(const struct sm_activity_cell *cell, enum field field)
 {
@@ -67,11 +67,13 @@ static struct sm_error *sort_by(struct sm_activity *activity, enum field field,
 				struct sm_activity_cell **spare)
 {
 	uint32_t least = UINT32_MAX, most = 0;
+	bool is_sorted = true;
 	sm_for_each(cell, &activity->cells) {
+		is_sorted &= field_of(cell, field) >= most;
 		least = SM_MIN(least, field_of(cell, field));
 		most = SM_MAX(most, field_of(cell, field));
 	}
-	if (least >= most)
+	if (is_sorted)
 		return NULL;
 	size_t keys = (size_t)(most - least) + 1;
 	SM_AUTO_FREE size_t *starts = sm_new_array(keys + 1, sizeof(*starts));
@@ -89,14 +91,24 @@ static struct sm_error *sort_by(struct sm_activity *activity, enum field field,
 	return NULL;
 }
 
-struct sm_error *sm_activity_sum(struct sm_activity *activity)
+static struct sm_error *sort_up_to(struct sm_activity *activity, enum field last)
 {
 	SM_AUTO_FREE struct sm_activity_cell *spare =
 		sm_new_array(activity->cells.count, sizeof(*spare));
 	SM_TRY_ALLOC(spare);
-	for (enum field field = MEASURE; field < FIELD_COUNT; field++)
+	for (enum field field = MEASURE; field <= last; field++)
 		SM_TRY(sort_by(activity, field, &spare));
+	return NULL;
+}
 
+struct sm_error *sm_activity_sort_by_time(struct sm_activity *activity)
+{
+	return sort_up_to(activity, BUCKET);
+}
+
+struct sm_error *sm_activity_sum(struct sm_activity *activity)
+{
+	SM_TRY(sort_up_to(activity, ROW));
 	size_t kept = 0;
 	sm_for_each(cell, &activity->cells) {
 		struct sm_activity_cell *last = kept ? &activity->cells.items[kept - 1] : NULL;

@@ -55,5 +55,8 @@ struct sm_error *sm_activity_copy_cell(struct sm_activity *activity, const struc
 /* To the next width: 0.1 ms, 0.2 ms, 1 ms, 2 ms, 10 ms and so on. */
 void sm_activity_widen(struct sm_activity *activity);
 
+/* Does the first half of the sorting below, which still holds when rows get other numbers. */
+struct sm_error *sm_activity_sort_by_time(struct sm_activity *activity);
+
 /* Sorts the cells by row, bucket and measure, and leaves one for each. */
 struct sm_error *sm_activity_sum(struct sm_activity *activity);

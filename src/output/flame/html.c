@@ -1,4 +1,5 @@
 /* The page, with the profile in it as JSON. page/model/data.js describes that. */
+#include "base/parallel.h"
 #include "output/flame/listings.h"
 #include "output/flame/numbers.h"
 #include "output/flame/rows.h"
@@ -9,6 +10,7 @@ extern const char sm_page_start[], sm_page_end[];
 
 struct page {
 	const struct sm_profile *profile;
+	const struct sm_write_opts *opts;
 	struct sm_packer out;
 	struct sm_flame flame;
 	struct sm_page_rows rows;
@@ -102,17 +104,26 @@ static void put_tree(struct sm_packer *out, const struct sm_flame *flame)
 		       node == flame->tree.items ? 0 : node->key.frame);
 }
 
+/* The tree takes longest, so all that does not need it is done beside it. */
+static struct sm_error *prepare(void *context, struct sm_work work)
+{
+	struct page *self = context;
+	if (work.index == 0)
+		return sm_flame_build(self->profile, self->opts, &self->flame);
+	SM_TRY(sm_diagnose(self->profile, &self->diagnosis));
+	return self->opts->baseline ? NULL : sm_page_rows_prepare(self->profile, &self->rows);
+}
+
 struct sm_error *sm_write_html(const struct sm_profile *profile, const struct sm_value_view *view,
 			       const struct sm_write_opts *opts, struct sm_sink *sink)
 {
-	SM_GUARD(free_page) struct page self = { profile, .flame.keeps_lines = true };
+	SM_GUARD(free_page) struct page self = { profile, opts, .flame.keeps_lines = true };
 	struct sm_packer *out = &self.out;
 	if (opts->embedded_sources)
 		SM_TRY(sm_page_listings_build(profile, view, opts->embedded_sources, &self.flame,
 					      &self.listings));
-	SM_TRY(sm_flame_build(profile, opts, &self.flame));
+	SM_TRY(sm_parallel(opts->threads, &(struct sm_job){ 2, &self, prepare }));
 	SM_TRY(sm_page_rows_build(profile, opts->baseline, &self.flame, &self.rows));
-	SM_TRY(sm_diagnose(profile, &self.diagnosis));
 
 	sm_put(out, sm_page_start);
 	sm_put_member(out, "{\"title\": ", self.flame.title);

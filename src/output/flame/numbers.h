@@ -10,10 +10,16 @@ static inline void sm_put_number(struct sm_packer *out, uint64_t value)
 {
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	enum { BITS = 5, MORE = 1 << BITS };
+	enum { BITS = 5, MORE = 1 << BITS, MOST_DIGITS = 64 / BITS + 1 };
+	if (!sm_vec_reserve(&out->bytes, MOST_DIGITS)) {
+		out->failed = true;
+		return;
+	}
+	uint8_t *at = out->bytes.items + out->bytes.count;
 	for (; value >= MORE; value >>= BITS)
-		out->failed |= !sm_vec_push(&out->bytes, (uint8_t)digits[MORE | value % MORE]);
-	out->failed |= !sm_vec_push(&out->bytes, (uint8_t)digits[value]);
+		*at++ = (uint8_t)digits[MORE | value % MORE];
+	*at++ = (uint8_t)digits[value];
+	out->bytes.count = (size_t)(at - out->bytes.items);
 }
 
 /* A member that follows another, with the `value` of each `item`. */

@@ -3,6 +3,7 @@
 #include "output/flame/numbers.h"
 #include <inttypes.h>
 
+
 /* Buckets widen for a page that has too many cells, but not until time says nothing. */
 enum { MOST_CELLS = 1 << 20, FEWEST_BUCKETS_TO_WIDEN = 500 };
 
@@ -35,24 +36,44 @@ static struct sm_error *find_threads(struct sm_page_rows *self, const struct sm_
 	return NULL;
 }
 
+static struct sm_page_row_key key_of(struct sm_sample sample, const struct sm_ids *nodes,
+				     const struct sm_ids *threads)
+{
+	return (struct sm_page_row_key){ nodes->items[sample.stack],
+					 threads->items[sample.context] };
+}
+
 static struct sm_error *add_rows(struct sm_page_rows *self, const struct sm_profile *profile,
 				 const struct sm_ids *nodes, const struct sm_ids *threads,
 				 struct sm_ids *ret)
 {
-	sm_for_each(sample, &profile->samples) {
-		struct sm_page_row_key key = { nodes->items[sample->stack],
-					       threads->items[sample->context] };
+	enum { LOOKAHEAD = 16 };
+	size_t count = profile->samples.count;
+	for (size_t id = 0; id < count; id++) {
+		struct sm_page_row_key
+			key = key_of(profile->samples.items[id], nodes, threads),
+			later = key_of(profile->samples.items[SM_MIN(id + LOOKAHEAD, count - 1)],
+				       nodes, threads);
+		__builtin_prefetch(
+			sm_index_home(&self->rows.index, sm_hash(&later, sizeof(later))));
 		const struct sm_page_row *row = sm_table_put(&self->rows, &key);
 		SM_TRY_ALLOC(row && sm_vec_push(ret, sm_table_id(&self->rows, row)));
 	}
 	return NULL;
 }
 
-static struct sm_error *add_activity(struct sm_page_rows *self, const struct sm_activity *given)
+struct sm_error *sm_page_rows_prepare(const struct sm_profile *profile, struct sm_page_rows *ret)
 {
-	struct sm_activity *activity = &self->activity;
+	const struct sm_activity *given = &profile->activity;
+	struct sm_activity *activity = &ret->activity;
 	*activity = (struct sm_activity){ .width = given->width, given->earliest, given->latest };
 	SM_TRY_ALLOC(sm_vec_append(&activity->cells, given->cells.items, given->cells.count));
+	return sm_activity_sort_by_time(activity);
+}
+
+static struct sm_error *add_activity(struct sm_page_rows *self)
+{
+	struct sm_activity *activity = &self->activity;
 	sm_for_each(cell, &activity->cells)
 		cell->row = self->by_sample.items[cell->row];
 	SM_TRY(sm_activity_sum(activity));
@@ -72,7 +93,7 @@ struct sm_error *sm_page_rows_build(const struct sm_profile *profile,
 	SM_TRY(find_threads(ret, profile, !baseline, &flame->strings, &threads));
 	SM_TRY(add_rows(ret, profile, &flame->nodes, &threads, &ret->by_sample));
 	if (!baseline)
-		return add_activity(ret, &profile->activity);
+		return add_activity(ret);
 	threads.count = 0;
 	SM_TRY(find_threads(ret, baseline, false, &flame->strings, &threads));
 	return add_rows(ret, baseline, &flame->baseline_nodes, &threads, &ret->by_baseline_sample);

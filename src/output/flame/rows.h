@@ -26,6 +26,8 @@ struct sm_page_rows {
 	struct sm_activity activity; /* of these rows, and summed; empty in a comparison */
 };
 
+/* The first step, unless there is a baseline. It needs no flame, and so can run beside that. */
+struct sm_error *sm_page_rows_prepare(const struct sm_profile *profile, struct sm_page_rows *ret);
 /* `baseline` may be NULL. */
 struct sm_error *sm_page_rows_build(const struct sm_profile *profile,
 				    const struct sm_profile *baseline, struct sm_flame *flame,

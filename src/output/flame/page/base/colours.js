@@ -24,7 +24,7 @@ export function colourOfKind(kind, shade = 12) {
 
 /** Thin bars need more contrast than a box that holds text. @param {number} kind @returns {string} */
 export function colourOfBar(kind) {
-  return kind ? `hsl(${HUES[kind] + 12} ${kind === 1 ? 85 : 55}% ${isDark() ? 50 : 62}%)` : themeColour("faint");
+  return kind ? `hsl(${HUES[kind] + 12} ${kind === 1 && !isDark() ? 85 : 58}% ${isDark() ? 45 : 67}%)` : themeColour("faint");
 }
 
 /** @param {number} change from -1, for vanished, to 1, for new @returns {string} */
@@ -36,5 +36,5 @@ export function colourOfChange(change) {
 
 /** @param {number} heat from 0 to 1 @returns {string} */
 export function colourOfHeat(heat) {
-  return isDark() ? `hsl(${5 + 38 * heat} ${45 + 50 * heat}% ${16 + 46 * heat}%)` : `hsl(${44 - 42 * heat} 90% ${93 - 51 * heat}%)`;
+  return isDark() ? `hsl(${5 + 38 * heat} ${45 + 50 * heat}% ${16 + 46 * heat}%)` : `hsl(${48 - 46 * heat} 90% ${94 - 50 * heat}%)`;
 }

@@ -5,74 +5,44 @@
  * @property {number} frame -1 for the root of all
  * @property {number} value
  * @property {number} before in a comparison
+ * @property {number} self among callees
  * @property {number} width in units of value
  * @property {number} left likewise
  * @property {number} depth
  * @property {Box | null} parent
  * @property {Box[] | null} children
- * @property {number[]} nodes those that it stands for
- * @property {number[]} weighed for each of them, the node whose samples it has
+ * @property {number} start with `end`, where its grower keeps its nodes
+ * @property {number} end
+ *
+ * @typedef {object} Grower
+ * @property {Box} root
+ * @property {(box: Box) => Box[]} split gives its children, and is called once for a box
+ * @property {(box: Box, matches: import("./search.js").Matches) => boolean} mayMatch whether a match may lie beyond it
  */
 
-/** @typedef {"callees" | "callers" | "leaves"} Growth "leaves" are the callers of whatever had a sample */
+/** @param {number} frame @param {Box | null} parent @returns {Box} */
+export function newBox(frame, parent) {
+  return { frame, value: 0, before: 0, self: 0, width: 0, left: 0, depth: parent ? parent.depth + 1 : 0, parent, children: null, start: 0, end: 0 };
+}
 
 export class BoxTree {
-  /**
-   * @param {import("./profile.js").Profile} profile @param {import("./selection.js").Sides} sides
-   * @param {Growth} growth @param {number[] | null} roots the nodes of one function, or null for all
-   * @param {string} sizedBy "after" or "before"; else both, so that nothing in a comparison lacks a box
-   */
-  constructor(profile, { after, before }, growth, roots, sizedBy) {
-    const part = growth === "leaves" ? "self" : "total";
-    this.profile = profile;
-    this.growth = growth;
-    this.values = after[part];
-    this.valuesBefore = before?.[part];
-    this.sizedBy = before ? sizedBy : "after";
-    this.root = this.#newBox(roots?.length ? profile.nodeFrames[roots[0]] : -1, null);
-    if (growth === "leaves") for (let node = 0; node < profile.nodeCount; node++) this.#add(this.root, node, node);
-    else for (const node of roots ?? [0]) this.#add(this.root, node, node);
-  }
-
-  /** @param {number} frame @param {Box | null} parent @returns {Box} */
-  #newBox(frame, parent) {
-    return { frame, value: 0, before: 0, width: 0, left: 0, depth: parent ? parent.depth + 1 : 0, parent, children: null, nodes: [], weighed: [] };
-  }
-
-  /** @param {Box} box @param {number} node @param {number} weighed */
-  #add(box, node, weighed) {
-    const value = this.values[weighed];
-    const before = this.valuesBefore ? this.valuesBefore[weighed] : 0;
-    if (!value && !before) return;
-    box.value += value;
-    box.before += before;
-    box.width += this.sizedBy === "after" ? value : this.sizedBy === "before" ? before : value + before;
-    box.nodes.push(node);
-    box.weighed.push(weighed);
+  /** @param {Grower} grower @param {string} sizedBy "after" or "before"; else both, so that nothing in a comparison lacks a box */
+  constructor(grower, sizedBy) {
+    this.grower = grower;
+    this.root = grower.root;
+    this.measure = (/** @type {Box} */ box) => (box.width = (sizedBy === "before" ? 0 : box.value) + (sizedBy === "after" ? 0 : box.before));
+    this.measure(this.root);
   }
 
   /** @param {Box} box @returns {Box[]} the widest first */
   children(box) {
     if (box.children) return box.children;
-    const { nodeFrames, parents, firstChild, nextSibling } = this.profile;
-    /** @type {Map<number, Box>} */
-    const byFrame = new Map();
-    const add = (/** @type {number} */ node, /** @type {number} */ weighed) => {
-      let child = byFrame.get(nodeFrames[node]);
-      if (!child) byFrame.set(nodeFrames[node], (child = this.#newBox(nodeFrames[node], box)));
-      this.#add(child, node, weighed);
-    };
-    box.nodes.forEach((node, at) => {
-      if (this.growth === "callees") {
-        for (let child = firstChild[node]; child; child = nextSibling[child]) add(child, child);
-      } else {
-        const next = box.frame < 0 ? node : parents[node];
-        if (next) add(next, box.weighed[at]);
-      }
-    });
-    box.children = [...byFrame.values()].filter((child) => child.width > 0).sort((a, b) => b.width - a.width);
+    box.children = this.grower.split(box).filter((child) => this.measure(child) > 0).sort((a, b) => b.width - a.width || a.frame - b.frame);
     let left = box.left;
-    for (const child of box.children) [child.left, left] = [left, left + child.width];
+    for (const child of box.children) {
+      child.left = left;
+      left += child.width;
+    }
     return box.children;
   }
 
@@ -89,11 +59,10 @@ export class BoxTree {
 
   /** @param {import("./search.js").Matches} matches @param {number} most @returns {Box[]} those that are under no other */
   matching(matches, most) {
-    const leadsToMatch = this.growth === "callees" ? matches.over : matches.under;
     const found = [];
     for (let pending = [this.root], box; found.length < most && (box = pending.pop()); ) {
       if (box.parent && matches.frames[box.frame]) found.push(box);
-      else if (box.nodes.some((node) => leadsToMatch[node])) for (const child of [...this.children(box)].reverse()) pending.push(child);
+      else if (this.grower.mayMatch(box, matches)) for (const child of [...this.children(box)].reverse()) pending.push(child);
     }
     return found;
   }

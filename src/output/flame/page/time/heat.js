@@ -61,7 +61,9 @@ export class HeatMap {
     const [width, height] = [this.rows * this.perCell * perBucket, clientHeight / this.rows];
     this.#layers = this.selection.matches() ? layers.slice(0, 1) : layers;
     const values = Array.from({ length: this.columns * this.rows }, (_, cell) => this.#valueOf(cell));
-    const [most, empty] = [values.reduce((a, b) => Math.max(a, b)), themeColour("panel")];
+    // A steady load is only half as hot as it gets.
+    const busy = values.filter(Boolean).sort((a, b) => a - b);
+    const [most, empty] = [Math.max(busy[busy.length - 1], 2 * busy[busy.length >> 1]), themeColour("panel")];
     values.forEach((value, cell) => {
       const [first, end] = [this.#startOf(cell), this.#startOf(cell + 1)];
       if (end <= 0 || first >= this.buckets.count) return;

@@ -4,6 +4,8 @@ import { clamp } from "../base/format.js";
 import { change, state } from "../base/state.js";
 import { hideTooltip, showTooltip } from "../base/tooltip.js";
 import { BoxTree, pathOf } from "../model/boxes.js";
+import { Callees } from "../model/callees.js";
+import { Callers } from "../model/callers.js";
 import { remembered } from "../model/selection.js";
 import { framesOfZoom, zoomedOut, zoomedTo } from "../model/zoom.js";
 import { MARGIN, ROW, layOut, placeAt } from "./layout.js";
@@ -35,12 +37,13 @@ export class GraphView {
     this.selection = selection;
     this.centre = () => (kind === "callers" ? selection.functionName() : "");
     const roots = remembered(() => [this.centre()], () => (kind === "callers" ? profile.outermost(this.centre()) : null));
-    const grow = (/** @type {import("../model/boxes.js").Growth} */ growth) => new BoxTree(profile, selection.byNode(), growth, roots(), state.width);
+    const grow = (/** @type {typeof Callees | typeof Callers} */ Grower) =>
+      new BoxTree(new Grower(profile, selection.byNode(), roots()), profile.data.comparison ? state.width : "");
     /** @type {() => Wing[]} */
     this.wings = remembered(() => [selection.byNode(), roots(), state.width], () =>
       kind === "callers"
-        ? [{ key: "callees", tree: grow("callees"), direction: 1 }, { key: "callers", tree: grow("callers"), direction: -1 }]
-        : [{ key: kind, tree: grow(kind === "flame" ? "callees" : "leaves"), direction: 1 }]);
+        ? [{ key: "callees", tree: grow(Callees), direction: 1 }, { key: "callers", tree: grow(Callers), direction: -1 }]
+        : [{ key: kind, tree: grow(kind === "flame" ? Callees : Callers), direction: 1 }]);
     this.matching = remembered(() => [this.wings(), selection.matches()], () => {
       const matches = selection.matches();
       const picks = matches ? this.wings().flatMap((wing) => wing.tree.matching(matches, MOST_MATCHES + 1).map((box) => ({ wing, box }))) : [];
@@ -63,8 +66,7 @@ export class GraphView {
   #describe({ wing, box }) {
     const { selection } = this;
     if (!box.parent && this.centre()) return [...describeFunction(selection, this.centre()), ...describeFrame(selection, box.frame)];
-    const own = selection.byNode().after.self;
-    const self = box.parent && wing.tree.growth === "callees" ? box.nodes.reduce((sum, node) => sum + own[node], 0) : undefined;
+    const self = box.parent && wing.tree.grower instanceof Callees ? box.self : undefined;
     return [selection.profile.name(box.frame), ...describeValues(selection, { ...box, self }), ...describeFrame(selection, box.frame)];
   }
 

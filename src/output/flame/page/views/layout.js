@@ -10,7 +10,8 @@
  *
  * @typedef {{wing: Wing, box: Box}} Pick
  * @typedef {Pick & {x: number, width: number, row: number, isContext: boolean}} Place `row` is 0 at the root
- * @typedef {{places: Place[], top: number, height: number}} Layout `top` is the y of row 0
+ * @typedef {{x: number, width: number, row: number}} Dust a run of boxes that are each too narrow to see
+ * @typedef {{places: Place[], dust: Dust[], top: number, height: number}} Layout `top` is the y of row 0
  */
 
 export const ROW = 20;
@@ -25,6 +26,8 @@ export function layOut(zoomed, room) {
   const full = room - 2 * MARGIN;
   /** @type {Place[]} */
   const places = [];
+  /** @type {Dust[]} */
+  const dust = [];
   for (const { wing, box: target } of zoomed) {
     const scale = full / (target.width || 1);
     const place = (/** @type {Box} */ box, /** @type {number} */ x, /** @type {number} */ width) => {
@@ -33,16 +36,22 @@ export function layOut(zoomed, room) {
     };
     for (let box = /** @type {Box | null} */ (target); box; box = box.parent) place(box, 0, full);
     for (let pending = [target], box; (box = pending.pop()); ) {
-      for (const child of wing.tree.children(box)) {
-        if (child.width * scale < NARROWEST_BOX) break;
-        place(child, (child.left - target.left) * scale, child.width * scale);
+      const children = wing.tree.children(box);
+      for (const child of children) {
+        const x = (child.left - target.left) * scale;
+        if (child.width * scale < NARROWEST_BOX) {
+          const end = children[children.length - 1];
+          dust.push({ x: MARGIN + x, width: (end.left + end.width - child.left) * scale, row: child.depth * wing.direction });
+          break;
+        }
+        place(child, x, child.width * scale);
         pending.push(child);
       }
     }
   }
   const first = places.reduce((least, { row }) => Math.min(least, row), 0);
   const last = places.reduce((most, { row }) => Math.max(most, row), 0);
-  return { places, top: MARGIN - first * ROW, height: (last - first + 1) * ROW + 2 * MARGIN };
+  return { places, dust: dust.filter(({ width }) => width >= 2), top: MARGIN - first * ROW, height: (last - first + 1) * ROW + 2 * MARGIN };
 }
 
 /** @param {Layout} layout @param {number} x @param {number} y @returns {Place | null} */

@@ -17,7 +17,7 @@ function colourOfBox({ profile }, { frame, value, before }) {
  * @param {HTMLCanvasElement} canvas @param {HTMLElement} scroller @param {Selection} selection
  * @param {import("./layout.js").Layout} layout @param {Box | null} chosen @param {Box | null} hovered
  */
-export function paintGraph(canvas, scroller, selection, { places, top }, chosen, hovered) {
+export function paintGraph(canvas, scroller, selection, { places, dust, top }, chosen, hovered) {
   const { clientWidth, clientHeight, scrollTop } = scroller;
   const [ink, found, matches] = [themeColour("ink"), themeColour("match"), selection.matches()];
   const pen = freshPen(canvas, clientWidth, clientHeight);
@@ -25,6 +25,8 @@ export function paintGraph(canvas, scroller, selection, { places, top }, chosen,
   pen.font = "12px ui-monospace, Menlo, Consolas, monospace";
   const character = pen.measureText("m").width;
 
+  pen.fillStyle = themeColour("rule");
+  for (const { x, width, row } of dust) pen.fillRect(x, top + row * ROW - scrollTop, width - 1, ROW - 1);
   for (const { box, x, width, row, isContext } of places) {
     const y = top + row * ROW - scrollTop;
     if (y < -ROW || y > clientHeight) continue;
