@@ -105,11 +105,11 @@ def test_order_of_inputs_does_not_show():
 def test_size_does_not_follow_the_length():
     def steady(seconds):
         recording = running_app()
-        for number in range(seconds * 2000):
-            recording.sample(PID, APP + number % 2, time=START + number * MILLISECOND // 2)
+        for number in range(seconds * 200):
+            recording.sample(PID, APP, time=START + number * 5 * MILLISECOND)
         return recording
 
-    assert len(page_bytes(steady(40))) == pytest.approx(len(page_bytes(steady(4))), abs=100)
+    assert len(page_bytes(steady(200))) == pytest.approx(len(page_bytes(steady(20))), abs=100)
 
 
 def test_profile_without_time_has_no_tracks():

@@ -75,6 +75,12 @@ static struct sm_error *choose(void *context, const struct sm_location *location
 	const struct adding *self = context;
 	struct sm_flame *flame = self->flame;
 	const struct sm_profile *profile = self->profile;
+	const struct sm_function_key *function = sm_function_at(profile, location, line);
+	if (sm_strings_find(&flame->sides.thread_frames,
+			    sm_strings_get(&profile->strings, function->name))) {
+		*ret = SM_NO_FRAME;
+		return NULL;
+	}
 	struct sm_site_key key = { 0 };
 	SM_TRY(find_frame(self, location, line, &key.frame));
 
@@ -82,8 +88,7 @@ static struct sm_error *choose(void *context, const struct sm_location *location
 	const char *source =
 		sm_strings_get(&flame->strings, flame->frames.items[key.frame].source).chars;
 	if (flame->keeps_lines && !self->is_baseline &&
-	    strcmp(source,
-		   sm_string_of(profile, sm_function_at(profile, location, line)->source)) == 0)
+	    strcmp(source, sm_string_of(profile, function->source)) == 0)
 		key.line = profile->lines.items[location->first_line + line].number;
 	if (flame->instructions_plus_one.count && !self->is_baseline)
 		key.instruction_plus_one =
@@ -100,10 +105,11 @@ struct sm_error *sm_flame_build(const struct sm_profile *profile, const struct s
 {
 	struct adding after = { ret, profile, opts }, before = { ret, opts->baseline, opts, true };
 	SM_TRY(sm_choose_title(profile, opts->title, &ret->title));
+	if (opts->baseline)
+		SM_TRY(sm_compare(opts->baseline, profile, opts->event, opts->weight,
+				  opts->normalize, &ret->sides));
 	SM_TRY(sm_tree_add(&ret->tree, profile, choose, &after, &ret->nodes));
-	if (!opts->baseline)
-		return NULL;
-	SM_TRY(sm_compare(opts->baseline, profile, opts->event, opts->weight, opts->normalize,
-			  &ret->sides));
-	return sm_tree_add(&ret->tree, opts->baseline, choose, &before, &ret->baseline_nodes);
+	return opts->baseline ? sm_tree_add(&ret->tree, opts->baseline, choose, &before,
+					    &ret->baseline_nodes)
+			      : NULL;
 }

@@ -36,7 +36,7 @@ function drawPage() {
   }
   if (view !== drawnView) byId("scroller").scrollTop = 0;
   drawnView = view;
-  drawMenus();
+  drawMenus(selection);
   finder.draw();
   timePanel?.draw();
   view.draw();

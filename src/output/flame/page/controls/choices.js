@@ -35,6 +35,8 @@ export function fillMenus({ data, threads }) {
   for (const key of MENUS) menu(key).onchange = () => change({ [key]: menu(key).value });
 }
 
-export function drawMenus() {
+/** @param {import("../model/selection.js").Selection} selection */
+export function drawMenus(selection) {
+  menu("event").title = `${selection.whole()} ${selection.metric().unit}`;
   for (const key of MENUS) menu(key).value = state[key];
 }
