@@ -82,7 +82,8 @@ def test_recursion_sampled_at_many_depths():
     assert {row["name"]: (row["self"], row["total"]) for row in rows} == {
         "leaf": (1000, 1000), "again": (0, 1000), "main": (0, 1000)}
 
-    assert open_page("chromium", "deep.html", "#search=leaf").read("#found output") == ["100.00% matched", "1000 matches"]
+    page = open_page("chromium", "deep.html", "#search=leaf")
+    assert page.read("#found output") == ["100.00% matched", "1000 matches"]
     titles = [title.text for title in ElementTree.parse("deep.svg").iterfind(".//{*}g/{*}title")]
     assert sum(title.startswith("again") for title in titles) >= 9_990 and "main" in titles[1]
 

@@ -59,7 +59,8 @@ def test_every_way_to_choose_a_range_has_the_totals_of_its_flag(browser):
     assert page.text("#range") == "--time +1.2,+2.499999999"
 
     page.click("#show-threads")
-    assert page.read(".lane small:not(.share)")[0] == "7" and sorted(page.read(".lane span")) == ["app", "app", "helper"]
+    assert page.read(".lane small:not(.share)")[0] == "7"
+    assert sorted(page.read(".lane span")) == ["app", "app", "helper"]
     page.drag("#threads .track", [0.7, 0.5], [0.9, 0.5])
     page.click(".lane")
     assert assert_page_agrees_with_its_flag(page, recording, "--tid", PID).startswith("+4.")

@@ -11,11 +11,11 @@ static inline void sm_put_number(struct sm_packer *out, uint64_t value)
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	enum { BITS = 5, MORE = 1 << BITS, MOST_DIGITS = 64 / BITS + 1 };
-	if (!sm_vec_reserve(&out->bytes, MOST_DIGITS)) {
+	uint8_t *at = sm_vec_extend(&out->bytes, MOST_DIGITS);
+	if (!at) {
 		out->failed = true;
 		return;
 	}
-	uint8_t *at = out->bytes.items + out->bytes.count;
 	for (; value >= MORE; value >>= BITS)
 		*at++ = (uint8_t)digits[MORE | value % MORE];
 	*at++ = (uint8_t)digits[value];

@@ -23,7 +23,7 @@ export class GraphView {
   #canvas = /** @type {HTMLCanvasElement} */ (byId("graph"));
   #scroller = byId("scroller");
   /** @type {import("./layout.js").Layout} */
-  #layout = { places: [], top: 0, height: 0 };
+  #layout = { places: [], dust: [], top: 0, height: 0 };
   /** @type {Box | null} */
   #hovered = null;
   /** The chosen box, in terms that outlast its tree. It is forgotten when the zoom changes under it. */
