@@ -66,10 +66,10 @@ def test_recording(make):
 
 
 def firefox_depths(path):
-    profile, depths = json.loads(gzip.decompress(Path(path).read_bytes())), []
-    for prefix in profile["shared"]["stackTable"]["prefix"]:
+    (thread,), depths = json.loads(gzip.decompress(Path(path).read_bytes()))["threads"], []
+    for prefix in thread["stackTable"]["prefix"]:
         depths.append(1 if prefix is None else depths[prefix] + 1)
-    return sorted(depths[stack] for thread in profile["threads"] for stack in thread["samples"]["stack"])
+    return sorted(depths[stack] for stack in thread["samples"]["stack"])
 
 
 def test_recursion_sampled_at_many_depths():
