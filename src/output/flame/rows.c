@@ -3,7 +3,6 @@
 #include "output/flame/numbers.h"
 #include <inttypes.h>
 
-
 /* Buckets widen for a page that has too many cells, but not until time says nothing. */
 enum { MOST_CELLS = 1 << 20, FEWEST_BUCKETS_TO_WIDEN = 500 };
 
@@ -18,7 +17,7 @@ void sm_page_rows_free(struct sm_page_rows *rows)
 
 /* Ids mean nothing across two recordings, so a comparison goes without `has_ids`. */
 static struct sm_error *find_threads(struct sm_page_rows *self, const struct sm_profile *profile,
-				     bool has_ids, struct sm_strings *strings, struct sm_ids *ret)
+				     bool has_ids, struct sm_strings *strings, uint32_t *by_context)
 {
 	sm_for_each(context, &profile->contexts) {
 		const struct sm_thread *given =
@@ -31,23 +30,26 @@ static struct sm_error *find_threads(struct sm_page_rows *self, const struct sm_
 					 sm_strings_get(&profile->strings, given->process_name),
 					 &key.process_name));
 		const struct sm_page_thread *thread = sm_table_put(&self->threads, &key);
-		SM_TRY_ALLOC(thread && sm_vec_push(ret, sm_table_id(&self->threads, thread)));
+		SM_TRY_ALLOC(thread);
+		*by_context++ = sm_table_id(&self->threads, thread);
 	}
 	return NULL;
 }
 
 static struct sm_page_row_key key_of(struct sm_sample sample, const struct sm_ids *nodes,
-				     const struct sm_ids *threads)
+				     const uint32_t *threads)
 {
-	return (struct sm_page_row_key){ nodes->items[sample.stack],
-					 threads->items[sample.context] };
+	return (struct sm_page_row_key){ nodes->items[sample.stack], threads[sample.context] };
 }
 
 static struct sm_error *add_rows(struct sm_page_rows *self, const struct sm_profile *profile,
-				 const struct sm_ids *nodes, const struct sm_ids *threads,
-				 struct sm_ids *ret)
+				 bool has_ids, struct sm_strings *strings,
+				 const struct sm_ids *nodes, struct sm_ids *ret)
 {
 	enum { LOOKAHEAD = 16 };
+	SM_AUTO_FREE uint32_t *threads = sm_new_array(profile->contexts.count, sizeof(*threads));
+	SM_TRY_ALLOC(threads);
+	SM_TRY(find_threads(self, profile, has_ids, strings, threads));
 	size_t count = profile->samples.count;
 	for (size_t id = 0; id < count; id++) {
 		struct sm_page_row_key
@@ -89,14 +91,10 @@ struct sm_error *sm_page_rows_build(const struct sm_profile *profile,
 				    const struct sm_profile *baseline, struct sm_flame *flame,
 				    struct sm_page_rows *ret)
 {
-	SM_AUTO_VEC struct sm_ids threads = { 0 };
-	SM_TRY(find_threads(ret, profile, !baseline, &flame->strings, &threads));
-	SM_TRY(add_rows(ret, profile, &flame->nodes, &threads, &ret->by_sample));
-	if (!baseline)
-		return add_activity(ret);
-	threads.count = 0;
-	SM_TRY(find_threads(ret, baseline, false, &flame->strings, &threads));
-	return add_rows(ret, baseline, &flame->baseline_nodes, &threads, &ret->by_baseline_sample);
+	SM_TRY(add_rows(ret, profile, !baseline, &flame->strings, &flame->nodes, &ret->by_sample));
+	return baseline ? add_rows(ret, baseline, false, &flame->strings, &flame->baseline_nodes,
+				   &ret->by_baseline_sample)
+			: add_activity(ret);
 }
 
 void sm_put_page_rows(struct sm_packer *out, const struct sm_page_rows *rows)
