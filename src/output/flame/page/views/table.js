@@ -11,7 +11,7 @@ import { centredOn, describeFrame, describeFunction, describeValues, setStatus }
  * @typedef {{title: string, key: Exclude<keyof Entry, "frame">, className: string, cell: (entry: Entry) => HTMLElement}} Column
  */
 
-const ROWS_AT_ONCE = 150;
+const ROWS_AT_ONCE = 60;
 
 /** @param {import("../model/selection.js").Selection} selection @returns {Entry[]} the functions that the search leaves */
 export function listFunctions(selection) {
