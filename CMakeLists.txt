@@ -54,7 +54,7 @@ foreach(schema IN LISTS schemas)
 endforeach()
 
 set(page ${PROJECT_SOURCE_DIR}/src/output/flame/page)
-file(GLOB page_sources CONFIGURE_DEPENDS ${page}/*)
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS ${page}/*)
 add_custom_command(
   OUTPUT ${generated}/page.c
   COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DOUTPUT=${generated}/page.c -P ${PROJECT_SOURCE_DIR}/cmake/embed-page.cmake

@@ -106,6 +106,7 @@ struct sm_convert_opts {
 	bool strict; /**< fail on an input that is damaged or cut, where a warning would do */
 	/** Folded stacks have two values on each line, which become "before" and "after". */
 	bool two_columns;
+	bool activity; /**< sum the samples in buckets of time too, for the tracks of a page */
 	bool branches; /**< count the branches that branch stacks show, for sm_print_annotation() */
 
 	/* These change stacks, after `focus` and `ignore`. The patterns are POSIX extended. */

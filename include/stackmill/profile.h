@@ -27,7 +27,8 @@ enum sm_stat {
 
 	SM_STAT_SKIPPED_INPUTS, /**< with `keep_going` */
 
-	/* Inputs that were used although a part of them is missing. A pprof file keeps all three. */
+	/* Inputs that were used although a part of them is missing. A pprof file keeps all three.
+	 */
 	SM_STAT_CUT_INPUTS,	/**< that end too early, or whose recorder was killed */
 	SM_STAT_DAMAGED_INPUTS, /**< with bytes that are not what the recorder wrote */
 	SM_STAT_SKIPPED_BYTES,	/**< passed over for that damage */
@@ -70,7 +71,7 @@ SM_API const char *sm_profile_process_name(const struct sm_profile *profile);
 enum sm_format {
 	SM_FORMAT_PPROF,
 	SM_FORMAT_FOLDED,
-	SM_FORMAT_HTML,	   /**< an interactive flame graph, in one file */
+	SM_FORMAT_HTML,	   /**< an interactive flame graph, in one file; best with `activity` */
 	SM_FORMAT_SVG,	   /**< a flame graph as a still picture */
 	SM_FORMAT_FIREFOX, /**< for the Firefox Profiler; best from a profile with a `timeline` */
 	SM_FORMAT_SQLITE,  /**< a database; likewise */
@@ -80,6 +81,8 @@ enum sm_weight {
 	SM_WEIGHT_PERIOD,
 	SM_WEIGHT_SAMPLES,
 };
+
+struct sm_source_opts;
 
 struct sm_write_opts {
 	size_t size;
@@ -97,6 +100,12 @@ struct sm_write_opts {
 	const struct sm_profile *baseline;
 	bool normalize;	 /**< scale the baseline to the same total first */
 	char padding[7]; /**< never read: a later field must not lie where a caller left garbage */
+
+	const char *name, *baseline_name; /**< what a flame graph calls the two; may be NULL */
+	/** If set, a page gets the source and instructions of its hottest functions from there. */
+	const struct sm_source_opts *embedded_sources;
+	bool exact_names;     /**< match functions with the baseline's by their whole names */
+	char more_padding[7]; /**< never read */
 };
 
 /**

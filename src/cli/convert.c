@@ -1,8 +1,8 @@
+#include "cli/annotate.h"
 #include "cli/cli.h"
 #include "cli/messages.h"
 #include "cli/output.h"
 #include "cli/values.h"
-#include <stackmill/annotate.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,6 +18,7 @@ static const char help[] =
 	"  --to FORMAT            if not by OUT's ending; see below\n"
 	"  --title TEXT           of a flame graph\n"
 	"  --embed-source         put the hottest functions' source and instructions in the page\n"
+	SOURCE_HELP
 	VALUE_HELP
 	"  --label KEY,...        pprof labels: pid tid comm thread_comm cpu timestamp_ns cgroup\n"
 	"                         execution_mode thread_type code_page_size data_page_size\n"
@@ -83,13 +84,17 @@ static const struct flag own_flags[] = {
 	{ 0 },
 };
 
-int run_convert(int argc, char **argv, struct request *request)
+static int convert(int argc, char **argv, struct request *request, struct sm_source_opts *sources)
 {
-	struct sm_source_opts sources = { sizeof(sources), &request->convert };
 	bool embeds_source = false;
 	const struct flag_group groups[] = {
-		{ own_flags, request },	  { page_flags, &embeds_source }, { output_flags, request },
-		{ value_flags, request }, READING_FLAGS(request),	  { 0 },
+		{ own_flags, request },
+		{ page_flags, &embeds_source },
+		{ source_flags, sources },
+		{ output_flags, request },
+		{ value_flags, request },
+		READING_FLAGS(request),
+		{ 0 },
 	};
 	TRY(parse_flags(request->command, argc, argv, groups));
 	if (request->wants_help) {
@@ -104,7 +109,15 @@ int run_convert(int argc, char **argv, struct request *request)
 	if (embeds_source && request->write.format != SM_FORMAT_HTML)
 		return usage_error(request->command,
 				   "--embed-source is for a page; give -o FILE.html");
-	request->write.embedded_sources = embeds_source ? &sources : NULL;
+	request->write.embedded_sources = embeds_source ? sources : NULL;
 	TRY(check_output(request, is_binary_format(&request->write)));
 	return convert_and_write(request);
+}
+
+int run_convert(int argc, char **argv, struct request *request)
+{
+	struct sm_source_opts sources = { sizeof(sources), &request->convert };
+	int status = convert(argc, argv, request, &sources);
+	free_source_flags(&sources);
+	return status;
 }

@@ -191,6 +191,11 @@ static int compare(const struct diff *self, struct request *request)
 	struct sm_gate *gate;
 	TRY(library_error(sm_gate_new(&before, &after, &self->gate, &gate)));
 	request->write.normalize = self->table.normalize;
+	request->write.exact_names = self->gate.exact_names;
+	if (!self->has_one_input) {
+		request->write.baseline_name = self->sides[BEFORE].operand;
+		request->write.name = self->sides[AFTER].operand;
+	}
 	int status = request->output ? draw(gate, &before, &after, request) : EXIT_DONE;
 	if (status == EXIT_DONE)
 		status = library_error((self->as_markdown ? sm_gate_print_markdown

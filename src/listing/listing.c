@@ -80,10 +80,12 @@ static struct sm_error *start_listing(struct lister *self, const struct sm_subje
 	const struct sm_profile *profile = self->profile;
 	*ret = (struct work){ subject, listing,
 			      sm_location_of(profile, subject->members.items)->mapping };
-	*listing =
-		(struct sm_listing){ subject->name, sm_string_of(profile, subject->key.system_name),
-				     sm_binary_name(profile, subject->key.file), .is_inlined = true,
-				     .values = subject->values };
+	*listing = (struct sm_listing){ subject->name,
+					sm_string_of(profile, subject->key.system_name),
+					sm_binary_name(profile, subject->key.file),
+					subject->key.file,
+					.is_inlined = true,
+					.values = subject->values };
 	bool has_lines = false;
 	sm_for_each(member, &subject->members) {
 		const struct sm_location *location = sm_location_of(profile, member);

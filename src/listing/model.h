@@ -74,6 +74,7 @@ struct sm_loop {
 struct sm_listing {
 	const char *name, *system_name; /* the second is empty for a binary's unnamed code */
 	const char *binary;		/* empty if it has none */
+	uint32_t file;			/* that binary, among the profile's */
 	bool is_inlined;		/* wherever it was sampled */
 	bool has_branches;		/* some instruction has counts */
 	struct sm_values values;

@@ -30,6 +30,8 @@ struct sm_builder {
 	struct sm_filter filter;
 	struct sm_labeller labeller;
 
+	bool keeps_threads; /* apart by their ids, and not only by their names */
+
 	/* The input sets these two. */
 	uint32_t origin;
 	bool names_change; /* a thread or a process then keeps the name that it had last */
@@ -71,7 +73,7 @@ static inline struct sm_error *sm_builder_row(struct sm_builder *builder, uint32
 	return sm_profile_add_sample(builder->profile, sample, ret);
 }
 
-/* One recorded sample, for sm_profile_count_timed() once its row is known. */
+/* One recorded sample, for sm_builder_count_timed() once its row is known. */
 static inline struct sm_timed_sample sm_builder_timed(const struct sm_builder *builder,
 						      const struct sm_owner *owner,
 						      uint32_t measure, uint64_t weight)
@@ -83,7 +85,28 @@ static inline struct sm_timed_sample sm_builder_timed(const struct sm_builder *b
 		.measure = (uint16_t)measure,
 		.mode = owner->mode,
 		.is_kept = builder->opts->timeline && owner->known & SM_KNOWS_TIME,
+		.is_bucketed = builder->opts->activity && owner->known & SM_KNOWS_TIME,
 	};
+}
+
+/* Notes when the samples of `cell` were taken. It does not count them. */
+static inline struct sm_error *sm_builder_bucket(struct sm_builder *builder, int64_t time,
+						 struct sm_activity_cell cell)
+{
+	int64_t start = builder->filter.start;
+	return start < 0 || time < start ? NULL
+					 : sm_activity_add(&builder->profile->activity,
+							   (uint64_t)(time - start), cell);
+}
+
+static inline struct sm_error *sm_builder_count_timed(struct sm_builder *builder, uint32_t row,
+						      struct sm_timed_sample timed)
+{
+	if (timed.is_bucketed)
+		SM_TRY(sm_builder_bucket(
+			builder, timed.time,
+			(struct sm_activity_cell){ row, 0, timed.measure, 1, timed.weight }));
+	return sm_profile_count_timed(builder->profile, row, timed);
 }
 
 /* Adds one recorded sample to a row. Sums that have no time go to sm_profile_count(). */
@@ -91,6 +114,6 @@ static inline struct sm_error *sm_builder_count(struct sm_builder *builder, uint
 						const struct sm_owner *owner, uint32_t measure,
 						uint64_t weight)
 {
-	return sm_profile_count_timed(builder->profile, row,
+	return sm_builder_count_timed(builder, row,
 				      sm_builder_timed(builder, owner, measure, weight));
 }

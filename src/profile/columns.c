@@ -101,6 +101,8 @@ static struct sm_error *arrange_measures(struct sm_profile *profile, const uint3
 	}
 	sm_for_each(timed, &profile->timed_samples)
 		timed->measure = new_measures[timed->measure];
+	sm_for_each(cell, &profile->activity.cells)
+		cell->measure = new_measures[cell->measure];
 	return NULL;
 }
 

@@ -233,7 +233,7 @@ struct sm_error *sm_copy_sample(struct sm_copier *copier, uint32_t id)
 				value * sm_power_of_ten(column->decimals -
 							from->columns.items[i].decimals)));
 	}
-	if (from->timed_samples.count || from->allocations.count) {
+	if (from->timed_samples.count || from->allocations.count || from->activity.cells.count) {
 		struct sm_copied_id *copied = sm_table_put(&copier->samples, &id);
 		SM_TRY_ALLOC(copied);
 		copied->id = row;
@@ -251,6 +251,15 @@ struct sm_error *sm_copy_timeline(struct sm_copier *copier)
 		sm_vec_last(&copier->to->timed_samples)->sample = copied->id;
 		sm_vec_last(&copier->to->timed_samples)->measure =
 			(uint16_t)copier->measures.items[timed->measure];
+	}
+	sm_for_each(old, &copier->from->activity.cells) {
+		const struct sm_copied_id *copied = sm_table_find(&copier->samples, &old->row);
+		if (!copied)
+			continue;
+		struct sm_activity_cell cell = *old;
+		cell.row = copied->id;
+		cell.measure = (uint16_t)copier->measures.items[old->measure];
+		SM_TRY(sm_activity_copy_cell(&copier->to->activity, &copier->from->activity, cell));
 	}
 	sm_for_each(change, &copier->from->allocations) {
 		const struct sm_copied_id *copied =

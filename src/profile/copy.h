@@ -53,5 +53,5 @@ struct sm_error *sm_copy_mapping(struct sm_copier *copier, uint32_t *id);
 
 struct sm_error *sm_copy_sample(struct sm_copier *copier, uint32_t id);
 
-/* Last, the timed samples and allocations of the samples that were copied. */
+/* Last, the timed samples, activity and allocations of the samples that were copied. */
 struct sm_error *sm_copy_timeline(struct sm_copier *copier);

@@ -33,6 +33,7 @@ int64_t sm_resolve_bound(struct sm_time_bound bound, int64_t start, int64_t open
 
 void sm_filter_start(struct sm_filter *filter, int64_t start)
 {
+	filter->start = start;
 	filter->from = sm_resolve_bound(filter->opts->from, start, INT64_MIN);
 	filter->to = sm_resolve_bound(filter->opts->to, start, INT64_MAX);
 }

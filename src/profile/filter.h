@@ -10,7 +10,7 @@ struct sm_filter {
 	const struct sm_convert_opts *opts;
 	unsigned needs;	     /* to be known of a sample; 0 if it lets everything pass */
 	struct sm_ids comms; /* strings */
-	int64_t from, to;
+	int64_t start, from, to;
 };
 
 /* Free `ret` whether or not this succeeds. */

@@ -83,6 +83,7 @@ void sm_profile_free(struct sm_profile *profile)
 	sm_table_free(&profile->threads);
 	sm_vec_free(&profile->timed_samples);
 	sm_vec_free(&profile->allocations);
+	sm_activity_free(&profile->activity);
 	free(profile);
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "profile/activity.h"
 #include "profile/code.h"
 #include "profile/stacks.h"
 #include <stackmill/profile.h>
@@ -44,7 +45,7 @@ struct sm_context {
 	struct sm_context_key {
 		sm_string thread_name;
 		uint32_t part_plus_one;
-		uint32_t thread; /* 0 unless there is a time line */
+		uint32_t thread; /* 0 unless the builder keeps threads */
 		uint32_t labels; /* in `label_sets` */
 	} key;
 };
@@ -71,8 +72,9 @@ struct sm_timed_sample {
 	uint64_t weight;
 	uint32_t sample, cpu;
 	uint16_t measure;
-	uint8_t mode; /* as perf numbers it */
-	bool is_kept; /* on the time line */
+	uint8_t mode;	  /* as perf numbers it */
+	bool is_kept;	  /* on the time line */
+	bool is_bucketed; /* in the activity */
 };
 
 /* What one heap dump adds to those before it. A free is negative. */
@@ -134,9 +136,10 @@ struct sm_profile {
 	SM_VEC(struct sm_measure) measures;
 	SM_VEC(struct sm_part) parts;
 
-	SM_TABLE(struct sm_thread) threads; /* like the next two, only for a time line */
-	SM_VEC(struct sm_timed_sample) timed_samples;
+	SM_TABLE(struct sm_thread) threads;
+	SM_VEC(struct sm_timed_sample) timed_samples; /* like the next, only for a time line */
 	SM_VEC(struct sm_allocation) allocations;
+	struct sm_activity activity;
 
 	uint32_t main_mapping;
 	uint32_t pid; /* of an extracted part */

@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 from support import lines
 from support.app import APP, PID, add_sample, launch, running_app, sampled_app
-from support.browser import drive
+from support.browser import open_page
 from support.generated import Generated
 from support.tools import PROGRAMS, STACKMILL, folded, perf_record, pprof, stackmill, tool
 
@@ -170,7 +170,7 @@ def test_all_outputs_agree(weight):
     assert firefox["meta"]["preprocessedProfileVersion"] == 58 and len(firefox["threads"]) > 3
     in_milliseconds = firefox["threads"][0]["samples"]["weightType"] == "tracing-ms"
     assert {stack: round(w * (1e6 if in_milliseconds else 1)) for stack, w in firefox_stacks(firefox).items()} == stacks
-    assert drive(("evaluate", "JSON.parse(profile.textContent).metrics[0].values.reduce((a, b) => a + b)")) == [total]
+    assert open_page("chromium").evaluate("document.getElementById('event').title").startswith(f"{total} ")
 
 
 def test_top_agrees_with_perf_report():

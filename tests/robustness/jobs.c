@@ -13,7 +13,7 @@ struct sm_error *convert_in_detail(const struct job_context *context, struct sm_
 					      "cgroup", "data_src", "cache_latency", NULL };
 	struct sm_convert_opts opts = context->opts;
 	opts.labels = labels;
-	opts.timeline = opts.split = true;
+	opts.timeline = opts.activity = opts.split = true;
 	return sm_convert(&context->input, 1, &opts, ret);
 }
 

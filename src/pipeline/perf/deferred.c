@@ -32,7 +32,7 @@ static struct sm_error *count_joined(struct sm_deferred *deferred, struct sm_bui
 
 	uint32_t id;
 	SM_TRY(sm_builder_row(builder, half->context, joined->items, joined->count, NULL, &id));
-	return sm_profile_count_timed(builder->profile, id, half->share);
+	return sm_builder_count_timed(builder, id, half->share);
 }
 
 static struct sm_meeting *meeting_of(struct sm_deferred *deferred, const struct sm_resolved *item)

@@ -34,6 +34,11 @@ static struct sm_error *count_losses(const struct sm_loss_tally *losses, struct 
 		SM_TRY(sm_builder_row(builder, loss->key.context, &frame, 1, NULL, &id));
 		SM_TRY(sm_profile_count(builder->profile, id, loss->key.measure, loss->count,
 					loss->weight));
+		if (loss->key.time)
+			SM_TRY(sm_builder_bucket(
+				builder, (int64_t)loss->key.time,
+				(struct sm_activity_cell){ id, 0, (uint16_t)loss->key.measure,
+							   loss->count, loss->weight }));
 	}
 	return NULL;
 }

@@ -11,6 +11,7 @@
 struct sm_loss {
 	struct sm_loss_key {
 		uint32_t context, measure;
+		uint64_t time; /* 0 unless the activity is kept */
 	} key;
 	uint64_t count, weight;
 };

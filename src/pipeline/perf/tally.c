@@ -131,6 +131,7 @@ static struct sm_error *add_loss(struct sm_tally *tally, const struct sm_resolve
 		return NULL;
 	struct sm_loss_key key = { .measure =
 					   tally->measures.by_event.items[item->id.event->index] };
+	key.time = tally->builder->opts->activity ? item->id.time : 0;
 	SM_TRY(context_of(tally, item, &key.context));
 	return sm_loss_add(losses, key, item->amount, sm_weight_of(item->id.event, 0));
 }
