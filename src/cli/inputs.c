@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "cli/cli.h"
+#include "cli/interrupt.h"
 #include "cli/messages.h"
 #include "cli/values.h"
 #include <dirent.h>
@@ -44,7 +45,10 @@ static int add_input(struct request *request, const char *path, const char *labe
 		return usage_error(
 			request->command,
 			"standard input is a terminal; pipe a recording into it, as from `perf record -o -`");
-	request->has_stdin |= input.kind == SM_INPUT_FD;
+	if (input.kind == SM_INPUT_FD) {
+		request->has_stdin = true;
+		end_input_on_interrupt();
+	}
 	input.path = format_text("%s", input.path);
 	for (size_t length; *(labels += strspn(labels, "\t ")); labels += length) {
 		length = strcspn(labels, "\t");

@@ -6,6 +6,12 @@
 /* Binaries are mapped, so one that shrinks raises SIGBUS. This turns that into a failure. */
 void watch_mapped_files(void);
 
+/*
+ * If standard input is a pipe, the first Ctrl-C or SIGTERM only ends that input, so that what a
+ * recorder has sent is kept.
+ */
+void end_input_on_interrupt(void);
+
 /* Does nothing for NULL, a pipe or a device: they have no such file, and can block for ever. */
 void defer_interrupts(const char *output);
 bool was_interrupted(void);

@@ -18,6 +18,8 @@ static struct {
 	int64_t drawn_at;
 } bar;
 
+static bool is_own_recording;
+
 static void erase_bar(void)
 {
 	if (bar.drawn)
@@ -56,6 +58,12 @@ int failure(const char *format, ...)
 	say(format, args);
 	va_end(args);
 	return EXIT_FAILED;
+}
+
+void notice(const char *text)
+{
+	erase_bar();
+	fprintf(stderr, "stackmill: %s\n", text);
 }
 
 int library_error(struct sm_error *err)
@@ -116,16 +124,23 @@ struct sm_callbacks console_callbacks(bool quiet)
 	return (struct sm_callbacks){ sizeof(struct sm_callbacks), NULL, print_warning, draw_bar };
 }
 
+void advise_for_own_recorder(void)
+{
+	is_own_recording = true;
+}
+
 static void print_truncations(const struct sm_profile *profile, uint64_t truncated)
 {
 	static const struct {
 		enum sm_stat stat;
-		const char *why;
+		const char *why, *why_if_own;
 	} reasons[] = {
 		{ SM_STAT_TRUNCATED_COPY_TOO_SMALL,
-		  "stack copy too small; raise it, up to `perf record --call-graph dwarf,65528`" },
+		  "stack copy too small; raise it, up to `perf record --call-graph dwarf,65528`",
+		  "stack deeper than its copy, which --call-graph dwarf,65528 makes largest; frame pointers reach further" },
 		{ SM_STAT_TRUNCATED_BINARY_MISSING,
-		  "binary missing; --symfs DIR says where the recorded machine's files are" },
+		  "binary missing; --symfs DIR says where the recorded machine's files are",
+		  "binary unreadable, or gone before it could be opened" },
 		{ SM_STAT_TRUNCATED_NO_RULE,
 		  "no unwind rule; build with -fasynchronous-unwind-tables, or install debug symbols" },
 		{ SM_STAT_TRUNCATED_BAD_STACK,
@@ -144,7 +159,8 @@ static void print_truncations(const struct sm_profile *profile, uint64_t truncat
 		if (count)
 			fprintf(stderr, "stackmill: %" PRIu64 " truncated%s: %s\n", count,
 				total > truncated ? " before --focus and --ignore" : "",
-				reasons[i].why);
+				is_own_recording && reasons[i].why_if_own ? reasons[i].why_if_own
+									  : reasons[i].why);
 	}
 }
 

@@ -9,6 +9,11 @@ __attribute__((format(printf, 2, 3))) int usage_error(const char *command, const
 __attribute__((format(printf, 1, 2))) int failure(const char *format, ...);
 int library_error(struct sm_error *err); /* frees it; NULL is success */
 
+void notice(const char *text);
+
+/* Makes the summary's cures those of `stackmill record`, in place of perf's. */
+void advise_for_own_recorder(void);
+
 /* Callbacks that print warnings and, unless `quiet`, draw a progress bar on a terminal. */
 struct sm_callbacks console_callbacks(bool quiet);
 
