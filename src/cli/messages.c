@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/interrupt.h"
 #include <inttypes.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,9 +79,28 @@ int library_error(struct sm_error *err)
 	return code == SM_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILED;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* Each interval of a recording finds the same faults. */
+static bool was_said_before(const char *message)
+{
+	static void *said;
+	if (tfind(message, &said, compare_texts))
+		return true;
+	char *copy = strdup(message);
+	if (copy && !tsearch(copy, &said, compare_texts))
+		free(copy);
+	return false;
+}
+
 static void print_warning(void *context, const char *message)
 {
 	(void)context;
+	if (is_own_recording && was_said_before(message))
+		return;
 	erase_bar();
 	fprintf(stderr, "stackmill: warning: %s\n", message);
 }
@@ -124,7 +144,7 @@ struct sm_callbacks console_callbacks(bool quiet)
 	return (struct sm_callbacks){ sizeof(struct sm_callbacks), NULL, print_warning, draw_bar };
 }
 
-void advise_for_own_recorder(void)
+void speak_for_own_recorder(void)
 {
 	is_own_recording = true;
 }

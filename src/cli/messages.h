@@ -11,8 +11,8 @@ int library_error(struct sm_error *err); /* frees it; NULL is success */
 
 void notice(const char *text);
 
-/* Makes the summary's cures those of `stackmill record`, in place of perf's. */
-void advise_for_own_recorder(void);
+/* From now on the summary's cures are not perf's flags, and each warning is given only once. */
+void speak_for_own_recorder(void);
 
 /* Callbacks that print warnings and, unless `quiet`, draw a progress bar on a terminal. */
 struct sm_callbacks console_callbacks(bool quiet);

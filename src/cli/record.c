@@ -162,7 +162,7 @@ static int parse_and_record(int argc, char **argv, struct request *request,
 	/* The terminal is the command's, so there is no progress bar. */
 	struct sm_callbacks callbacks = console_callbacks(true);
 	request->convert.callbacks = request->write.callbacks = &callbacks;
-	advise_for_own_recorder();
+	speak_for_own_recorder();
 	return record(opts, &destination);
 }
 

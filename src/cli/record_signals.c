@@ -8,10 +8,11 @@
 #include <unistd.h>
 
 /* A command that is told to end gets this long, to write its perf map and to be seen doing so. */
-enum { GRACE_SECONDS = 1, KILLED = 128 };
+enum { GRACE_SECONDS = 1 };
+enum { SIGNALS_TO_GIVE_UP = 3, KILLED = 128 };
 
 static struct sm_recorder *_Atomic target;
-static atomic_int command, received;
+static atomic_int command, received, signal_count;
 
 static void stop_recording(int number)
 {
@@ -38,7 +39,12 @@ static void on_stop_signal(int number, siginfo_t *info, void *context)
 {
 	int saved = errno;
 	(void)context;
-	pass_on(number, atomic_exchange(&received, number), info->si_code == SI_KERNEL);
+	received = number;
+	pass_on(number, ++signal_count > 1, info->si_code == SI_KERNEL);
+	if (target && signal_count >= SIGNALS_TO_GIVE_UP) { /* as on a slow download of symbols */
+		signal(number, SIG_DFL);
+		raise(number);
+	}
 	errno = saved;
 }
 

@@ -17,7 +17,7 @@ from support.tools import STACKMILL, stackmill
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["-h"], ["help"], ["convert", "--help"], ["help", "convert"],
-                                       ["perf_to_profile", "--help"]], ids=" ".join)
+                                       ["record", "--help"], ["perf_to_profile", "--help"]], ids=" ".join)
 def test_help_has_examples(arguments):
     done = stackmill(*arguments)
     assert b"usage: stackmill" in done.stdout and b"example" in done.stdout and not done.stderr

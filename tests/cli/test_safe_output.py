@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.app import STACK, busy_app, sampled_app
-from support.tools import STACKMILL, stackmill, tool
+from support.tools import STACKMILL, parse_folded, stackmill, tool
 
 OUTPUT = Path("out/profile.folded")
 
@@ -51,11 +51,33 @@ def test_interrupt_while_writing_leaves_the_older_output(older, number):
     assert done.returncode == -number and older()
 
 
-def test_interrupt_while_waiting_for_input(older):
-    with subprocess.Popen([STACKMILL, "convert", "-", "-o", OUTPUT], stdin=subprocess.PIPE,
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-        process.stdin.write(busy_app(5000).as_pipe())  # more than a pipe holds, so it is being read
-        process.stdin.flush()
+def interrupted_reader(data, number):
+    """`data` is more than a pipe holds, so it is being read when the signal comes."""
+    process = subprocess.Popen([STACKMILL, "convert", "-", "-o", OUTPUT, "--weight", "samples"],
+                               stdin=subprocess.PIPE, stderr=subprocess.PIPE,
+                               preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    process.stdin.write(data)
+    process.stdin.flush()
+    process.send_signal(number)
+    assert b"finishing with the input so far" in process.stderr.readline()
+    return process
+
+
+def test_interrupt_lets_a_recorder_in_the_pipe_finish(older):
+    data = busy_app(5000).as_pipe()
+    with interrupted_reader(data[:-1000], signal.SIGINT) as process:
+        process.communicate(data[-1000:], 60)
+    assert process.returncode == 0 and parse_folded(OUTPUT.read_bytes()).total() == 5000
+
+
+def test_interrupt_ends_a_pipe_that_stays_open(older):
+    with interrupted_reader(busy_app(5000).as_pipe()[:-3], signal.SIGTERM) as process:
+        assert process.wait(60) == 0
+    assert parse_folded(OUTPUT.read_bytes()).total() >= 4999
+
+
+def test_second_interrupt_leaves_the_older_output(older):
+    with interrupted_reader(busy_app(5000).as_pipe(), signal.SIGINT) as process:
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT
     assert older()

@@ -45,6 +45,7 @@ static inline struct perf_event_attr sm_attr_of_nothing(void)
 			       PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
 			       PERF_SAMPLE_CALLCHAIN,
 		.exclude_kernel = 1,
+		.exclude_callchain_kernel = 1, /* new kernels ask for privileges without it */
 		.exclude_hv = 1,
 		.sample_id_all = 1,
 		.use_clockid = 1,

@@ -111,6 +111,7 @@ static struct sm_error *describe(const struct chooser *self, const char *name,
 	attr.exclude_kernel =
 		sm_ends_with(name, ":u") ||
 		(attr.exclude_kernel && !attr.exclude_user && !is_of_scheduler(event));
+	attr.exclude_callchain_kernel = attr.exclude_kernel;
 	ret->attr = attr;
 	snprintf(ret->name, sizeof(ret->name), "%s%s", event->name,
 		 attr.exclude_kernel ? ":u"
