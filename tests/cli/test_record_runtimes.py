@@ -80,6 +80,12 @@ def test_java_that_still_runs_is_asked_for_its_names(java):
     assert_nearly_all_match(result(), "Work.inner", IN_JAVA)
 
 
+def test_jitdump_that_is_written_late_and_then_deleted():
+    tool("gcc", "-O1", SOURCES / "compiler.c", "-o", "compiler")
+    stacks = record("./compiler")
+    assert count(stacks, "compiled_loop") > 10 and not count(stacks, "[anon]")
+
+
 def environment_seen(*flags, **variables):
     lines = record(*flags, "/usr/bin/env", "-0", env=variables).stdout.split("\0")[:-1]
     assert len({line.split("=")[0] for line in lines}) == len(lines)

@@ -2,31 +2,23 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "input/live/hold_runtime.h"
 #include "process/path.h"
-#include <fcntl.h>
+#include "record/jitdump.h"
 #include <inttypes.h>
 #include <linux/fs.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
 enum {
-	SPARE_DESCRIPTORS = 64,
 	LARGEST_COPY = 16 << 20,
 	ROOM_FOR_COPIES = 64 << 20,
 	RECENT_SECONDS = 3600,
 	IDENTITY_AT = 40, /* in an MMAP2: device, inode and generation, or a build id */
 };
-
-/* Writing the output needs some too. */
-static bool can_spare(int fd)
-{
-	struct rlimit limit;
-	return getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)fd + SPARE_DESCRIPTORS < limit.rlim_cur;
-}
 
 static uint64_t age_of(struct timespec time)
 {
@@ -63,8 +55,8 @@ static struct sm_error *open_mapped(const struct sm_mmap *mmap, uint64_t when,
 	const char *ways[] = { by_range, in_root, program, path };
 	for (size_t i = 0; i < SM_COUNT_OF(ways) && ret->fd < 0; i++) {
 		ret->fd = sm_open_regular(ways[i], &ret->status);
-		if (ret->fd >= 0 &&
-		    !(can_spare(ret->fd) && is_what_was_mapped(ret->fd, &ret->status, mmap, when)))
+		if (ret->fd >= 0 && !(sm_can_spare(ret->fd) &&
+				      is_what_was_mapped(ret->fd, &ret->status, mmap, when)))
 			sm_close_at(&ret->fd);
 	}
 	return NULL;
@@ -138,35 +130,11 @@ static void write_identity(const struct sm_held_file *file, uint8_t *record)
 	memcpy(record, &header, sizeof(header));
 }
 
-/* A compiler maps its memory again and again, but a pid may also come to mean another process. */
-static struct sm_error *hold_temporary_folder(struct sm_held_files *held, uint32_t pid)
+static struct sm_error *hold_jitdump(struct sm_held_files *held, const struct sm_mmap *mmap)
 {
-	uint64_t now = sm_now(CLOCK_MONOTONIC);
-	struct sm_held_folder *folder = sm_table_find(&held->folders, &pid);
-	if (folder && now - folder->opened_at < SM_SECOND)
-		return NULL;
-	uint32_t inner_pid;
-	char path[sizeof("/proc/4294967295/root/tmp")];
-	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/root/tmp", pid);
-	SM_TRY(sm_read_status(pid, "NSpid", &inner_pid));
-	SM_GUARD(sm_close_at) int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	struct stat theirs, ours;
-	if (fd < 0 || !inner_pid || !can_spare(fd) || fstat(fd, &theirs))
-		return NULL;
-	if (stat("/tmp", &ours) == 0 && sm_is_same_file(&theirs, &ours))
-		sm_close_at(&fd);
-
-	/* Other threads may have been told the old number, so that stays valid. */
-	if (folder && folder->fd >= 0 && fd >= 0 && dup3(fd, folder->fd, O_CLOEXEC) >= 0) {
-		*folder = (struct sm_held_folder){ pid, inner_pid, folder->fd, now };
-		return NULL;
-	}
-	if (folder)
-		sm_close_at(&folder->fd);
-	SM_TRY_ALLOC(folder = sm_table_put(&held->folders, &pid));
-	*folder = (struct sm_held_folder){ pid, inner_pid, fd, now };
-	fd = -1;
-	return NULL;
+	struct sm_held_file file = { .fd = -1 };
+	SM_TRY(open_mapped(mmap, 0, &file)); /* it is written all the time */
+	return file.fd < 0 ? NULL : sm_hold_jitdump(held, mmap->pid, file.fd);
 }
 
 static struct sm_error *hold_mapping(struct sm_held_files *held, uint8_t *data)
@@ -176,7 +144,9 @@ static struct sm_error *hold_mapping(struct sm_held_files *held, uint8_t *data)
 	struct sm_held_file *file = NULL;
 	SM_TRY(sm_decode_mmap(&record, &mmap));
 	if (sm_kind_of_path(mmap.path.chars, false) == SM_FILE_ANONYMOUS)
-		return hold_temporary_folder(held, mmap.pid);
+		return sm_hold_temporary_folder(held, mmap.pid);
+	if (sm_is_jitdump_path(mmap.path.chars))
+		return hold_jitdump(held, &mmap);
 	if (mmap.inode)
 		SM_TRY(hold_file(held, &mmap, sm_stamp_of(&record).time, &file));
 	if (file) {
@@ -223,12 +193,6 @@ static bool is_marked(const struct marks *marks, const struct sm_held_file *file
 	return sm_table_find(&marks->used, &mark);
 }
 
-static bool close_folder(struct sm_held_folder *folder)
-{
-	sm_close_at(&folder->fd);
-	return false;
-}
-
 struct sm_error *sm_release_unmapped_files(struct sm_held_files *held,
 					   const struct sm_census *census, uint64_t since)
 {
@@ -242,9 +206,10 @@ struct sm_error *sm_release_unmapped_files(struct sm_held_files *held,
 	sm_table_retain(file, &held->files,
 			file->last_mapped >= since || is_marked(&marks, file) ||
 				sm_held_file_close(held, file));
-	sm_table_retain(folder, &held->folders,
-			folder->opened_at >= since || sm_census_has_process(census, folder->key) ||
-				close_folder(folder));
+	sm_table_retain(runtime, &held->runtimes,
+			runtime->looked_at >= since ||
+				sm_census_has_process(census, runtime->key) ||
+				sm_held_runtime_close(runtime));
 	pthread_mutex_unlock(&held->lock);
 	return NULL;
 }

@@ -30,13 +30,7 @@ static struct sm_error *admit_mapping(struct live_reader *self, uint8_t *data, b
 	struct sm_record record = sm_record_at(data);
 	struct sm_mmap mmap;
 	SM_TRY(sm_decode_mmap(&record, &mmap));
-	if (!self->keeps_jitdumps && sm_is_jitdump_path(mmap.path.chars)) {
-		*ret = false;
-		return sm_warn(
-			self->session->callbacks,
-			"%s is not read while it is being written; for its names, record to a .data file and convert that",
-			mmap.path.chars);
-	}
+	*ret = self->keeps_jitdumps || !sm_is_jitdump_path(mmap.path.chars);
 	if (self->session->may_ask_runtimes && sm_ends_with(mmap.path.chars, "/libjvm.so"))
 		SM_TRY_ALLOC(sm_vec_push(&self->jvms, mmap.pid));
 	return sm_mark_python_trampolines(&self->session->held, &mmap, data);

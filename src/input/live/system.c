@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,6 +30,13 @@ void sm_close_at(int *fd)
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
+}
+
+bool sm_can_spare(int fd)
+{
+	enum { RESERVE = 64 };
+	struct rlimit limit;
+	return getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)fd + RESERVE < limit.rlim_cur;
 }
 
 struct sm_error *sm_list_online_cpus(struct sm_ids *ret)

@@ -19,6 +19,9 @@ int sm_open_event(const struct perf_event_attr *attr, int tid, int cpu);
 /* For SM_GUARD. -1 is no descriptor. */
 void sm_close_at(int *fd);
 
+/* Whether keeping this descriptor leaves enough for writing the output. */
+bool sm_can_spare(int fd);
+
 struct sm_error *sm_list_online_cpus(struct sm_ids *ret);
 
 /* The entries of a folder that are numbers: processes or threads. None if it is gone. */

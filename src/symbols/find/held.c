@@ -14,15 +14,23 @@ bool sm_held_file_close(struct sm_held_files *held, const struct sm_held_file *f
 	return false;
 }
 
+bool sm_held_runtime_close(const struct sm_held_runtime *runtime)
+{
+	if (runtime->folder >= 0)
+		close(runtime->folder);
+	if (runtime->jitdump >= 0)
+		close(runtime->jitdump);
+	return false;
+}
+
 void sm_held_files_free(struct sm_held_files *held)
 {
 	sm_for_each(file, &held->files)
 		sm_held_file_close(held, file);
-	sm_for_each(folder, &held->folders)
-		if (folder->fd >= 0)
-			close(folder->fd);
+	sm_for_each(runtime, &held->runtimes)
+		sm_held_runtime_close(runtime);
 	sm_table_free(&held->files);
-	sm_table_free(&held->folders);
+	sm_table_free(&held->runtimes);
 }
 
 bool sm_held_file_was_overwritten(const struct sm_held_file *file)
@@ -85,14 +93,21 @@ struct sm_error *sm_held_open(struct sm_held_files *held, const struct sm_binary
 	return NULL;
 }
 
+struct sm_held_runtime sm_held_runtime_of(struct sm_held_files *held, uint32_t pid)
+{
+	pthread_mutex_lock(&held->lock);
+	const struct sm_held_runtime *known = sm_table_find(&held->runtimes, &pid);
+	struct sm_held_runtime runtime = known ? *known : sm_plain_runtime(pid);
+	pthread_mutex_unlock(&held->lock);
+	return runtime;
+}
+
 char *sm_held_temporary_path(struct sm_held_files *held, uint32_t pid, const char *prefix,
 			     const char *suffix)
 {
-	pthread_mutex_lock(&held->lock);
-	const struct sm_held_folder *folder = sm_table_find(&held->folders, &pid);
-	int fd = folder ? folder->fd : -1;
-	pid = folder ? folder->inner_pid : pid;
-	pthread_mutex_unlock(&held->lock);
-	return fd < 0 ? sm_format("/tmp/%s%" PRIu32 "%s", prefix, pid, suffix)
-		      : sm_format("/proc/self/fd/%d/%s%" PRIu32 "%s", fd, prefix, pid, suffix);
+	struct sm_held_runtime runtime = sm_held_runtime_of(held, pid);
+	if (runtime.folder < 0)
+		return sm_format("/tmp/%s%" PRIu32 "%s", prefix, runtime.inner_pid, suffix);
+	return sm_format("/proc/self/fd/%d/%s%" PRIu32 "%s", runtime.folder, prefix,
+			 runtime.inner_pid, suffix);
 }
