@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,6 +141,8 @@ int write_intervals(const struct destination *destination, struct sm_recorder *r
 			own ? own : output_path(destination->request));
 		free(own);
 		TRY(status);
+		if (!sm_recorder_is_done(recorder))
+			malloc_trim(0); /* naming takes far more than the wait for the next time */
 	}
 	return EXIT_DONE;
 }

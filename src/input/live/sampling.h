@@ -20,7 +20,7 @@ struct sm_sampling {
 
 static inline bool sm_copies_stacks(const struct sm_recorder_opts *opts)
 {
-	return opts->call_graph == SM_CALL_GRAPH_DWARF && SM_USER_REGISTERS;
+	return opts->call_graph == SM_CALL_GRAPH_DWARF && SM_USER_REGISTERS != 0;
 }
 
 /* Fails for what is wrong on any machine. */
