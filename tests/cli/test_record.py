@@ -95,7 +95,8 @@ def test_wait_is_shared_among_intervals_and_ends_with_the_recording():
 def test_each_interval_has_its_names(kind):
     shutil.copy(build_work(), "other")
     stackmill("record", "-e", "cpu-clock:u", "--every", "0.2" if kind == "perf" else "0.1", "--to", kind,
-              "--symbols", "functions", "-o", "out.d", "--weight", "samples", "./work", "family", "100", env=without_perf())
+              "--symbols", "functions", "-o", "out.d", "--weight", "samples", "./work", "family", "100",
+              env=without_perf())
     profiles = read_folder("out.d")
     total = sum(profiles, Counter())
     assert sum(count(stacks, ";spin") > 0 for stacks in profiles) >= 2
