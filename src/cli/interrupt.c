@@ -59,6 +59,14 @@ static void note_signal(int number)
 	errno = saved;
 }
 
+void catch_unless_ignored(int number, struct sigaction action)
+{
+	struct sigaction old;
+	action.sa_flags |= SA_RESTART;
+	if (sigaction(number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+		sigaction(number, &action, NULL);
+}
+
 void end_input_on_interrupt(void)
 {
 	struct stat status;
@@ -66,11 +74,9 @@ void end_input_on_interrupt(void)
 		return;
 	can_end_input = true;
 	reading_thread = pthread_self();
-	signal(SIGALRM, cut_input);
-	if (signal(SIGINT, note_signal) == SIG_IGN)
-		signal(SIGINT, SIG_IGN);
-	if (signal(SIGTERM, note_signal) == SIG_IGN)
-		signal(SIGTERM, SIG_IGN);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = cut_input }, NULL);
+	catch_unless_ignored(SIGINT, (struct sigaction){ .sa_handler = note_signal });
+	catch_unless_ignored(SIGTERM, (struct sigaction){ .sa_handler = note_signal });
 }
 
 /* Zeros stand in for the lost page until the library has seen that it is cancelled. */

@@ -1,7 +1,11 @@
 /* Putting off Ctrl-C and its kin while a temporary file exists, until that has been removed. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
+
+/* What is ignored stays so, as under nohup. */
+void catch_unless_ignored(int number, struct sigaction action);
 
 /* Binaries are mapped, so one that shrinks raises SIGBUS. This turns that into a failure. */
 void watch_mapped_files(void);

@@ -1,6 +1,7 @@
 #include "cli/record_signals.h"
 
 #include "cli/cli.h"
+#include "cli/interrupt.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -55,15 +56,6 @@ static void on_quit(int number)
 		stop_recording(number);
 }
 
-/* Handlers do not outlast the command's exec, but what is ignored stays so, as under nohup. */
-static void catch_unless_ignored(int number, struct sigaction action)
-{
-	struct sigaction before;
-	action.sa_flags |= SA_RESTART;
-	if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-		sigaction(number, &action, NULL);
-}
-
 static void do_nothing(int number)
 {
 	(void)number;
@@ -76,7 +68,9 @@ void catch_stop_signals(void)
 	catch_unless_ignored(SIGTERM, stop);
 	catch_unless_ignored(SIGHUP, stop);
 	catch_unless_ignored(SIGQUIT, (struct sigaction){ .sa_handler = on_quit });
-	signal(SIGALRM, stop_recording);
+	sigaction(SIGALRM,
+		  &(struct sigaction){ .sa_handler = stop_recording, .sa_flags = SA_RESTART },
+		  NULL);
 	signal(SIGXFSZ, do_nothing); /* main() ignores it, which the command must not inherit */
 	signal(SIGCHLD, SIG_DFL);    /* else there is no status to wait for */
 }

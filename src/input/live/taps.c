@@ -17,6 +17,22 @@ void sm_taps_free(struct sm_taps *taps)
 	sm_table_free(&taps->open);
 }
 
+/* Takes `fd` over, and sets it to -1, unless that fails or the thread has ended meanwhile. */
+static struct sm_error *keep_tap(struct sm_taps *taps, int *fd, uint32_t event,
+				 const struct sm_ring *ring)
+{
+	uint64_t id;
+	if (ioctl(*fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) || ioctl(*fd, PERF_EVENT_IOC_ID, &id))
+		return errno == ESRCH || errno == ENODEV
+			       ? NULL
+			       : sm_error_system("perf_event_open", "give an event its buffer");
+	struct sm_tap *tap = sm_table_put(&taps->open, &id);
+	SM_TRY_ALLOC(tap);
+	*tap = (struct sm_tap){ id, *fd, event };
+	*fd = -1;
+	return NULL;
+}
+
 static struct sm_error *open_tap(struct sm_taps *taps, uint32_t event, int tid,
 				 const struct sm_cpu_rings *rings)
 {
@@ -26,17 +42,7 @@ static struct sm_error *open_tap(struct sm_taps *taps, uint32_t event, int tid,
 	SM_GUARD(sm_close_at) int fd = sm_open_event(attr, tid, rings->cpu);
 	if (fd < 0)
 		return errno == ESRCH ? NULL : sm_refusal(kind->name, attr, tid);
-	uint64_t id;
-	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, samples ? rings->samples.fd : rings->changes.fd) ||
-	    ioctl(fd, PERF_EVENT_IOC_ID, &id))
-		return errno == ESRCH || errno == ENODEV
-			       ? NULL
-			       : sm_error_system(kind->name, "give it a buffer");
-	struct sm_tap *tap = sm_table_put(&taps->open, &id);
-	SM_TRY_ALLOC(tap);
-	*tap = (struct sm_tap){ id, fd, event };
-	fd = -1;
-	return NULL;
+	return keep_tap(taps, &fd, event, samples ? &rings->samples : &rings->changes);
 }
 
 struct sm_error *sm_taps_add(struct sm_taps *taps, int tid)

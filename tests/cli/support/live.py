@@ -30,7 +30,8 @@ def without_perf(**variables):
 
 
 def build_work(name="work", *flags):
-    tool("gcc", "-O2", "-fomit-frame-pointer", "-pthread", *flags, SOURCES / "work.c", "-o", name)
+    tool("gcc", "-O2", "-fomit-frame-pointer", "-fno-ipa-cp", "-fno-ipa-sra", "-D_GNU_SOURCE", "-pthread", *flags,
+         SOURCES / "work.c", "-o", name)
     return f"./{name}"
 
 

@@ -2,7 +2,6 @@
  * Spends three times as long in heavy() as in light(), by its own CPU clock.
  * usage: work MODE MILLISECONDS
  */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define KEPT __attribute__((noinline, noclone))
+#define KEPT __attribute__((noinline))
 
 #ifndef LEAF
 #define LEAF spin
