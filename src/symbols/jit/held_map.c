@@ -46,13 +46,10 @@ static struct sm_error *add_lines(struct sm_jitdump *dump, struct sm_bytes *map)
 
 static struct sm_error *add_jitdump(int fd, struct sm_bytes *map)
 {
-	struct stat status;
 	SM_AUTO_FREE char *path = sm_format("/proc/self/fd/%d", fd);
 	SM_TRY_ALLOC(path);
-	SM_GUARD(sm_jitdump_close)
-	struct sm_jitdump dump = { .fd = sm_open_regular(path, &status) };
-	if (dump.fd >= 0)
-		SM_TRY(sm_jitdump_open(dump.fd, path, &dump));
+	SM_GUARD(sm_jitdump_close) struct sm_jitdump dump;
+	SM_TRY(sm_jitdump_open_path(path, &dump));
 	return dump.source ? add_lines(&dump, map) : NULL;
 }
 
