@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "input/live/hold_runtime.h"
+#include "process/live.h"
 #include "process/path.h"
 #include "record/jitdump.h"
 #include <inttypes.h>
@@ -46,8 +47,8 @@ static struct sm_error *open_mapped(const struct sm_mmap *mmap, uint64_t when,
 {
 	int length = (int)mmap->path.length;
 	const char *path = mmap->path.chars;
-	SM_AUTO_FREE char *by_range = sm_format("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64,
-						mmap->pid, mmap->start, mmap->start + mmap->length);
+	SM_AUTO_FREE char *by_range =
+		sm_live_file_path(mmap->pid, mmap->start, mmap->start + mmap->length);
 	SM_AUTO_FREE char *in_root =
 		sm_format("/proc/%" PRIu32 "/root%.*s", mmap->pid, length, path);
 	SM_AUTO_FREE char *program = sm_format("/proc/%" PRIu32 "/exe", mmap->pid);

@@ -1,6 +1,7 @@
 #include "input/live/hold_runtime.h"
 
 #include "input/live/system.h"
+#include "process/live.h"
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,7 +41,7 @@ struct sm_error *sm_hold_temporary_folder(struct sm_held_files *held, uint32_t p
 	struct stat theirs, ours;
 	char path[sizeof("/proc/4294967295/root/tmp")];
 	snprintf(path, sizeof(path), "/proc/%" PRIu32 "/root/tmp", pid);
-	SM_TRY(sm_read_status(pid, "NSpid", &inner_pid));
+	SM_TRY(sm_live_inner_pid(pid, &inner_pid));
 	if (!inner_pid || stat(path, &theirs))
 		return NULL;
 	runtime->inner_pid = inner_pid;
