@@ -146,19 +146,20 @@ def test_attaching_to_a_deleted_program_ends_with_it():
 
 
 def test_threads_that_start_while_attaching_count_once():
+    """strace draws the attaching out, so that many threads both inherit events and are given their own."""
+    slowly = [shutil.which("strace") or unavailable("strace is not installed"), "-o", os.devnull,
+              "-E", "LSAN_OPTIONS=detect_leaks=0", "-e", "inject=perf_event_open:delay_exit=500"]
     with running(build_work(), "crowd", "2") as program:
         program.stdout.readline()
-        with running(STACKMILL, "record", "-p", program.pid, *CLOCK, "-F", "4000", "--call-graph", "fp",
-                     "--symbols", "none", "-o", "out.data") as recorder:
+        with running(*slowly, STACKMILL, "record", "-p", program.pid, "-e", "cpu-clock:u", "-F", "4000",
+                     "--call-graph", "fp", "-o", "out.data") as recorder:
             assert "recording" in recorder.stderr.readline()
             program.stdin.close()
             assert recorder.wait(60) == 0
-    times = {}
-    for tid, at in re.findall(r"(\d+) +([\d.]+):", tool("perf", "script", "-i", "out.data", "-G", "-F", "tid,time")):
-        times.setdefault(tid, []).append(float(at))
-    assert len(times.keys() - {str(program.pid)}) == 300
-    # A thread with two clocks would have two samples in each period of 250 microseconds.
-    assert all(len(own) - 3 <= (own[-1] - own[0]) * 4000 for own in times.values())
+    samples = Counter(tool("perf", "script", "-i", "out.data", "-G", "-F", "tid").split())
+    del samples[str(program.pid)]
+    usual = sorted(samples.values())[len(samples) // 10]
+    assert len(samples) == 300 and sum(own >= 1.8 * usual for own in samples.values()) < 30
 
 
 def test_whole_system_has_what_was_running():

@@ -94,7 +94,7 @@ static void *work_once_let_in(void *unused)
 	return read(gate[0], &nothing, 1) ? unused : work(unused);
 }
 
-/* Starts a thread every millisecond. They all work once standard input ends. */
+/* Starts a thread every few milliseconds. They all work once standard input ends. */
 static void crowd(void)
 {
 	enum { COUNT = 300 };
@@ -102,9 +102,9 @@ static void crowd(void)
 	sink += pipe(gate);
 	for (int i = 0; i < COUNT; i++) {
 		pthread_create(&threads[i], NULL, work_once_let_in, NULL);
-		if (i == COUNT / 3)
+		if (i == COUNT / 10)
 			puts("ready");
-		usleep(1000);
+		usleep(3000);
 	}
 	getchar();
 	close(gate[1]);
