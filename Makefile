@@ -6,10 +6,12 @@ PYTEST ?= /usr/bin/python3 -m pytest -n auto
 PREFIX ?= /usr/local
 SPARK_ENVIRONMENT ?= $(abspath $(BUILD))/spark
 GO_ENVIRONMENT ?= $(abspath $(BUILD))/go
+PYTHON_ENVIRONMENTS ?= $(abspath $(BUILD))/python
+export PYTHON_ENVIRONMENTS
 BENCH_DIR ?= $(BUILD)/bench
 FUZZ_SECONDS ?= 600
 TESTS ?= tests/cli
-THREADED_TESTS = $(addprefix tests/cli/test_,threads.py merging.py)
+THREADED_TESTS = $(addprefix tests/cli/test_,threads.py merging.py record.py)
 
 .PHONY: all demo install package test test-sanitized test-install test-threads test-spark test-go test-kernel fuzz lint format bench clean
 
@@ -33,7 +35,11 @@ package:
 	$(call build,package,-DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_INSTALL_LIBDIR=lib/$(shell $(CC) -print-multiarch))
 	cd $(BUILD) && cpack
 
-test:
+# Debian's Python is too old to name its functions for a profiler.
+$(PYTHON_ENVIRONMENTS)/%:
+	! command -v micromamba >/dev/null || micromamba create -qy -p $@ -c conda-forge python=$*
+
+test: | $(addprefix $(PYTHON_ENVIRONMENTS)/,3.12 3.14)
 	$(call build,test,-DSTACKMILL_TESTS=ON)
 	@[ node_modules -nt package-lock.json ] || npm ci --silent
 	cd $(BUILD) && ctest --output-on-failure --no-tests=error
@@ -86,6 +92,7 @@ format:
 bench:
 	$(call build,bench)
 	bench/run $(BUILD)/stackmill $(BENCH_DIR)
+	bench/recorder $(BUILD)/stackmill $(BENCH_DIR)
 
 clean:
 	rm -rf $(BUILD)

@@ -18,6 +18,7 @@
 #include <stackmill/formats.h>
 #include <stackmill/gate.h>
 #include <stackmill/profile.h>
+#include <stackmill/record.h>
 #include <stackmill/report.h>
 #include <stackmill/rewrite.h>
 #include <stackmill/stream.h>

@@ -22,6 +22,8 @@ typedef int command_function(int argc, char **argv, struct request *request);
 command_function run_annotate;
 command_function run_convert, run_top, run_diff, run_info, run_query, run_rewrite;
 
+command_function run_record;
+
 /* These have the flags of other tools. */
 int run_report_sample(int argc, char **argv);
 int run_perf_to_profile(int argc, char **argv);

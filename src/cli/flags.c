@@ -14,12 +14,12 @@ struct table {
 	const struct flag *flags[MOST_FLAGS];
 	void *fields[MOST_FLAGS];
 	struct option options[MOST_FLAGS + 1];
-	char letters[2 * MOST_FLAGS + 2];
+	char letters[2 * MOST_FLAGS + 3];
 };
 
-static void fill_table(const struct flag_group *groups, struct table *table)
+static void fill_table(const struct flag_group *groups, const char *mode, struct table *table)
 {
-	char *letter = stpcpy(table->letters, ":");
+	char *letter = stpcpy(table->letters, mode);
 	int count = 0;
 	for (const struct flag_group *group = groups; group->flags; group++) {
 		for (const struct flag *flag = group->flags; flag->name && count < MOST_FLAGS;
@@ -38,10 +38,11 @@ static void fill_table(const struct flag_group *groups, struct table *table)
 	}
 }
 
-int parse_flags(const char *command, int argc, char **argv, const struct flag_group *groups)
+static int parse(const char *command, int argc, char **argv, const struct flag_group *groups,
+		 const char *mode)
 {
 	struct table table = { 0 };
-	fill_table(groups, &table);
+	fill_table(groups, mode, &table);
 	for (int found;
 	     (found = getopt_long(argc, argv, table.letters, table.options, NULL)) != -1;) {
 		if (found == '?' || found == ':')
@@ -55,6 +56,16 @@ int parse_flags(const char *command, int argc, char **argv, const struct flag_gr
 					   flag->expects, optarg);
 	}
 	return EXIT_DONE;
+}
+
+int parse_flags(const char *command, int argc, char **argv, const struct flag_group *groups)
+{
+	return parse(command, argc, argv, groups, ":");
+}
+
+int parse_leading_flags(const char *command, int argc, char **argv, const struct flag_group *groups)
+{
+	return parse(command, argc, argv, groups, "+:");
 }
 
 int bad_flag(const char *command, int result, char **argv)

@@ -21,6 +21,10 @@ struct flag_group {
 /* Returns the exit status. The operands are then those from argv[optind] on. */
 int parse_flags(const char *command, int argc, char **argv, const struct flag_group *groups);
 
+/* The same, but flags end at the first operand: the rest is another program's command line. */
+int parse_leading_flags(const char *command, int argc, char **argv,
+			const struct flag_group *groups);
+
 /* Says what is wrong after getopt_long() has returned '?' or ':'. */
 int bad_flag(const char *command, int result, char **argv);
 

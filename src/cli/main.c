@@ -11,6 +11,7 @@ static const struct command {
 	command_function *run;
 	int (*stand_in)(int argc, char **argv);
 } commands[] = {
+	{ "record", run_record },
 	{ "convert", run_convert },
 	{ "top", run_top },
 	{ "annotate", run_annotate },
@@ -29,6 +30,7 @@ static const char help[] =
 	"\n"
 	"usage: stackmill COMMAND [OPTION...]\n"
 	"\n"
+	"  record            profile a command, running processes or the whole system\n"
 	"  convert           write a profile: pprof, a flame graph, folded stacks, Firefox or SQLite\n"
 	"  top               list the hottest functions\n"
 	"  annotate          show their source lines or instructions, with the value of each\n"
@@ -41,6 +43,7 @@ static const char help[] =
 	"  traceconv         write a Perfetto trace's profiles, as `traceconv profile` does\n"
 	"\n"
 	"examples:\n"
+	"  stackmill record -- ./app\n"
 	"  perf record -g ./app && stackmill convert && pprof -http : profile.pb.gz\n"
 	"  stackmill convert perf.data -o flame.html\n"
 	"\n"

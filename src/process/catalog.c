@@ -202,7 +202,7 @@ struct sm_error *sm_catalog_file(struct sm_catalog *catalog, const struct sm_mma
 	sm_string own_id;
 	SM_TRY(know_path(catalog, mmap->path, &known));
 	SM_TRY(intern_build_id(catalog, &mmap->build_id, &own_id));
-	if (!known->build_id)
+	if (!known->build_id && !catalog->is_live)
 		known->build_id = own_id;
 
 	struct sm_file file = { .key.path = known->key,

@@ -24,6 +24,7 @@ struct sm_catalog {
 	struct sm_profile *profile;
 	const struct sm_simpleperf *simpleperf; /* NULL if the recording is perf's */
 	uint32_t origin;
+	bool is_live; /* see struct sm_recording */
 	SM_TABLE(struct sm_known_path) paths;
 	size_t build_ids_taken;
 	sm_string kernel_build_id;

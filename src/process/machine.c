@@ -14,6 +14,7 @@ struct sm_error *sm_machine_init(struct sm_profile *profile, const struct sm_rec
 		.rules = rules,
 		.catalog = { .profile = profile,
 			     .simpleperf = recording->simpleperf,
+			     .is_live = recording->is_live,
 			     .origin = (uint32_t)profile->origins.count },
 	};
 	SM_TRY_ALLOC(sm_vec_push(&profile->origins,

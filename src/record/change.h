@@ -24,7 +24,8 @@ enum {
 	SM_PROTECTION_READ = 1,
 	SM_PROTECTION_WRITE = 2,
 	SM_PROTECTION_EXECUTE = 4,
-	SM_PROTECTION_JIT = 0x4000, /* simpleperf's mark on a piece of ART's code cache */
+	SM_PROTECTION_TRAMPOLINES = 0x2000, /* our recorder's mark on those of CPython */
+	SM_PROTECTION_JIT = 0x4000,	    /* simpleperf's mark on a piece of ART's code cache */
 };
 
 struct sm_mmap {

@@ -41,6 +41,9 @@ struct sm_recording {
 	struct sm_simpleperf *simpleperf; /* NULL if Linux perf made it */
 	bool rounds_are_void;	 /* FINISHED_ROUND promises nothing about this one's order */
 	struct sm_damage damage; /* complete once the last record has been read */
+	/* It is being made. Its records are in order, a round ends wherever it has to wait, and a
+	 * build id holds only for the mapping that has it. */
+	bool is_live;
 	struct sm_arena arena;
 };
 

@@ -203,6 +203,12 @@ struct sm_error *sm_scanner_step(struct sm_scanner *scanner)
 		}
 		SM_TRY(scan_record(scanner, &record, home));
 		scanned += record.size;
+		if (reader->recording.is_live &&
+		    (record.type == SM_RECORD_FINISHED_ROUND || scanned >= STEP_SIZE)) {
+			scanner->next_floor = scanner->latest_time;
+			SM_TRY(close_block(scanner));
+			break;
+		}
 	}
 	if (scanner->strict)
 		SM_TRY(sm_refuse_damage(&recording->damage, recording->name));

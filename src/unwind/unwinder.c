@@ -1,5 +1,6 @@
 #include "unwind/unwinder.h"
 
+#include "record/change.h"
 #include "unwind/site_cache.h"
 #include "unwind/step.h"
 #include <sys/mman.h>
@@ -252,6 +253,27 @@ static bool step_by_frame_pointer(struct walk *walk)
 	return arrive(walk, caller, fp + 2 * arch->word_size, next_fp);
 }
 
+/*
+ * On x86-64 it takes one word of stack around its call, so alignment tells how far it has come.
+ * Later versions keep a frame pointer in that word. It changes no other register.
+ */
+static bool step_from_python_trampoline(struct walk *walk)
+{
+	struct sm_registers *registers = &walk->state->registers;
+	uint64_t slot = walk->floor | 8, word, fp;
+	if (!sm_state_read(walk->state, slot, &word))
+		return stop_outside(walk, slot, SM_END_BAD_STACK);
+	if (!look_up_guess(walk, word, &walk->frame))
+		return stop(walk, SM_END_NO_RULE);
+	if (sm_register_get(registers, walk->arch->fp, &fp) && fp == slot - 8 &&
+	    sm_state_read(walk->state, fp, &fp))
+		sm_register_set(registers, walk->arch->fp, fp);
+	walk->floor = slot + 8;
+	sm_register_set(registers, walk->arch->sp, walk->floor);
+	sm_register_set(registers, walk->arch->pc, word);
+	return true;
+}
+
 /* Moves to the caller, or says why not. */
 static bool step(struct walk *walk)
 {
@@ -263,6 +285,9 @@ static bool step(struct walk *walk)
 		return stop(walk, SM_END_BINARY_MISSING);
 	if (walk->floor - stack->start > stack->size)
 		return stop_outside(walk, walk->floor, SM_END_BAD_STACK);
+	if (kind == SM_SITE_BARE && walk->arch == &sm_arch_x86_64 &&
+	    find_code(walk, walk->frame.pc) && walk->extent.protection & SM_PROTECTION_TRAMPOLINES)
+		return step_from_python_trampoline(walk);
 	if (kind == SM_SITE_BARE)
 		return step_by_frame_pointer(walk);
 	if (kind == SM_SITE_SWITCH)

@@ -1,4 +1,6 @@
 /* A rewrite is one pass, or a survey and then that pass, in which the same editor does both. */
+#include "pipeline/rewrite/rewrite.h"
+
 #include "base/callbacks.h"
 #include "base/options.h"
 #include "output/perf/writer.h"
@@ -10,6 +12,7 @@ struct rewrite {
 	struct sm_rewrite_opts opts;
 	struct sm_setup setup;
 	struct sm_rereadable recording;
+	struct sm_record_reader *live; /* in its place */
 	struct sm_choice choice;
 	struct sm_layout layout;
 	struct sm_jit_names jit_names;
@@ -29,6 +32,7 @@ static void free_rewrite(struct rewrite *self)
 	sm_jit_names_free(&self->jit_names);
 	sm_vec_free(&self->choice.samples);
 	sm_rereadable_free(&self->recording);
+	sm_record_reader_close_at(&self->live);
 	sm_setup_free(&self->setup);
 }
 
@@ -47,10 +51,12 @@ static struct sm_error *start_edition(struct rewrite *self, bool surveys, struct
 {
 	struct sm_pass *pass = &ret->pass;
 	SM_TRY(sm_pass_init(&self->setup, surveys, pass));
-	/* Jitdumps are read only for their unwind rules and for remapping. */
-	bool reads_jit = self->opts.unwind && self->setup.opts.symbols != SM_SYMBOLS_NONE;
+	/* Jitdumps are read only for their unwind rules and for remapping, once complete. */
+	bool reads_jit =
+		self->opts.unwind && !self->live && self->setup.opts.symbols != SM_SYMBOLS_NONE;
 	pass->draft.opts.symbols = reads_jit ? SM_SYMBOLS_FUNCTIONS : SM_SYMBOLS_NONE;
-	SM_TRY(sm_rereadable_open(&self->recording, &pass->callbacks, &pass->reader));
+	if (!(pass->reader = sm_take(self->live)))
+		SM_TRY(sm_rereadable_open(&self->recording, &pass->callbacks, &pass->reader));
 	struct sm_recording *recording = &pass->reader->recording;
 	if (recording->simpleperf && recording->simpleperf->is_report)
 		return sm_error_mismatch(
@@ -147,6 +153,19 @@ static struct sm_error *write_result(struct rewrite *self, const char *path, int
 	SM_TRY(report(self, &edition));
 	SM_TRY(sm_progress(&self->setup.callbacks, SM_STAGE_WRITING, 1, 1));
 	return sm_sink_commit(&sink);
+}
+
+struct sm_error *sm_rewrite_live(struct sm_record_reader *reader, const struct sm_setup *setup,
+				 const char *path, int fd, struct sm_rewrite_counts *ret)
+{
+	SM_GUARD(free_rewrite) struct rewrite self = { .opts.unwind = true, .live = reader };
+	if (setup->opts.focus || setup->opts.ignore)
+		return sm_error_usage("a perf.data has no names to focus on or to ignore");
+	SM_TRY(sm_setup_init(&setup->opts, &self.setup));
+	self.setup.search.held = setup->search.held;
+	SM_TRY(write_result(&self, path, fd));
+	sm_give_result(&self.counts, sizeof(self.counts), ret);
+	return NULL;
 }
 
 struct sm_error *sm_rewrite(const struct sm_input *recording, const char *path, int fd,

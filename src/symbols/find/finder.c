@@ -6,6 +6,7 @@
 #include "symbols/elf/apk.h"
 #include "symbols/elf/compressed.h"
 #include "symbols/elf/vdso.h"
+#include "symbols/find/held.h"
 #include "symbols/find/mapped.h"
 #include <elfutils/libdwelf.h>
 #include <inttypes.h>
@@ -25,6 +26,16 @@ static char *path_under(const char *root, const char *path)
 {
 	path += *path == '/';
 	return sm_format("%s/%.*s", root, (int)sm_path_before_deletion(path).length, path);
+}
+
+static struct sm_error *try_held(struct sm_finder *finder)
+{
+	struct sm_elf *file = NULL;
+	if (finder->search->held)
+		SM_TRY(sm_held_open(finder->search->held, finder->binary, &file));
+	if (file)
+		sm_finder_keep(finder, file);
+	return NULL;
 }
 
 static struct sm_error *try_vmlinux(struct sm_finder *finder)
@@ -285,6 +296,7 @@ struct sm_error *sm_binary_find_code(struct sm_binary *binary, const struct sm_s
 	if (binary->searched)
 		return NULL;
 	struct sm_finder finder = start_search(binary, search);
+	SM_TRY(try_held(&finder));
 	for (size_t i = 0; i < SM_COUNT_OF(steps) && !sm_finder_is_done(&finder); i++)
 		SM_TRY(steps[i](&finder));
 	return binary->code ? NULL : download_debug_info(binary, search);

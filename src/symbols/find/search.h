@@ -15,6 +15,7 @@ struct sm_search {
 	struct sm_symdirs *symdirs;		/* NULL if none were given */
 	struct sm_debuginfod *debuginfod;	/* NULL if no server is set */
 	char *perf_cache;			/* NULL without a home folder */
+	struct sm_held_files *held;		/* NULL unless we are recording */
 	struct utsname host;
 	char host_kernel_id[2 * SM_BUILD_ID_SIZE + 1]; /* empty if it cannot be read */
 };

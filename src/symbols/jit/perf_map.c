@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "process/live.h"
+#include "symbols/jit/held_map.h"
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -84,6 +85,8 @@ static struct sm_error *find_map(const struct sm_search *search, struct sm_locat
 	const char *release = sm_string_of(profile, profile->origins.items[file->origin].release);
 	if (ret->count || sm_recorded_on_other_kernel(search, release))
 		return NULL;
+	if (search->held)
+		return sm_read_held_perf_map(search->held, file->pid, ret);
 
 	/* A process in a container writes to its own /tmp, under the pid that it has there. */
 	uint32_t inner_pid;
