@@ -117,6 +117,9 @@ def test_user_chain_beside_a_copy(app):
     assert convert([0, "plain"], "plain", "bare", "_start") == ["_start", "bare", "plain", "plain"]
     assert convert([0, "looping", 0, "plain"], "plain", "_start") == ["_start", "plain", "looping", "plain"]
     assert convert([0, "plain"], "bare", "_start") == ["[truncated]", "plain", "plain"]
+    astray = [IN_USER, app.symbols["plain"], app.after_call("plain"), app.after_call("bare"), 0x10]
+    assert app.convert(app.snapshot("plain", 0, "plain"), chain=astray, copy_size=16)[0] == [
+        "[truncated]", "bare", "plain", "plain"]
 
 
 def test_unmapped_frames_do_not_suggest_what_was_done(app):

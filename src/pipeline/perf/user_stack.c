@@ -30,6 +30,11 @@ static struct sm_error *add_leaf_caller(struct sm_user_stack *stack, struct sm_s
 	return add_callers(stack, chain, 1);
 }
 
+static bool is_mapped(struct sm_words chain, size_t index, struct sm_space space)
+{
+	return index < chain.count && sm_space_find(space, sm_word(chain, index) - 1);
+}
+
 /* Where the chain goes on after agreeing with the unwound callers from `first` on; or 0. */
 static size_t find_sequel(struct sm_unwound unwound, size_t first, struct sm_words chain,
 			  struct sm_space space)
@@ -38,7 +43,7 @@ static size_t find_sequel(struct sm_unwound unwound, size_t first, struct sm_wor
 	for (size_t i = first; i < unwound.count; i++, next++)
 		if (next >= chain.count || sm_word(chain, next) - 1 != unwound.addresses[i])
 			return 0;
-	return next < chain.count && sm_space_find(space, sm_word(chain, next) - 1) ? next : 0;
+	return is_mapped(chain, next, space) ? next : 0;
 }
 
 static struct sm_error *unwind(struct sm_user_stack *stack, struct sm_snapshot *snapshot,
@@ -63,8 +68,15 @@ static struct sm_error *unwind(struct sm_user_stack *stack, struct sm_snapshot *
 		sequel = find_sequel(unwound, 2, chain, snapshot->space);
 	/* A leaf that switches stacks may be such a one, and there is no caller to tell by. */
 	if (sequel && !(unwound.ending == SM_END_SWITCH && unwound.count == 1)) {
-		stack->ends_with_chain = true;
-		return add_callers(stack, chain, sequel);
+		struct sm_words sound = chain;
+		for (sound.count = (uint32_t)sequel;
+		     is_mapped(chain, sound.count, snapshot->space);)
+			sound.count++;
+		SM_TRY(add_callers(stack, sound, sequel));
+		/* Code without frame pointers sends the chain astray, and the root is not reached.
+		 */
+		if ((stack->ends_with_chain = sound.count == chain.count))
+			return NULL;
 	}
 	stack->is_truncated = true;
 	stack->reason = reasons[unwound.ending];
