@@ -107,7 +107,7 @@ bool sm_folded_recognizes(const struct sm_source *source)
 		bool is_good = ends_with_amount(sm_text_of(line));
 		if (is_good && !bad)
 			return true;
-		good += is_good;
+		good += is_good && strchr(text, ';');
 		bad += !is_good;
 	}
 	return good >= bad;
