@@ -1,31 +1,69 @@
-/* The DWARF of one file, open in libdw. A handle is for one thread at a time. */
+/* The DWARF sections of one file. Once they are loaded, any thread may read them. */
 #pragma once
 
-#include "base/cursor.h"
-#include "symbols/elf/file.h"
-#include <elfutils/libdw.h>
+#include "base/table.h"
+#include "symbols/dwarf/header.h"
+#include "symbols/elf/section.h"
 
-struct sm_dwarf {
-	Dwarf *handle;
-	struct sm_cursor line_programs; /* all of .debug_line */
-	uint64_t code_start, code_end;
-
-	/* What `handle` reads: one of these two. */
-	struct sm_elf *image;
-	int fd;
-	char *folder; /* of the file, with links resolved */
+/* Roughly the largest first, which is the order to expand them in. */
+enum sm_dwarf_section {
+	SM_DEBUG_INFO,
+	SM_DEBUG_STR,
+	SM_DEBUG_LINE,
+	SM_DEBUG_TYPES,
+	SM_DEBUG_RANGES,
+	SM_DEBUG_RNGLISTS,
+	SM_DEBUG_STR_OFFSETS,
+	SM_DEBUG_ADDR,
+	SM_DEBUG_LINE_STR,
+	SM_DEBUG_CU_INDEX,
+	SM_DEBUG_ABBREV,
+	SM_DEBUG_COUNT,
 };
 
-/* `ret` is NULL if the file is damaged. */
-struct sm_error *sm_dwarf_open(const struct sm_elf *file, struct sm_dwarf **ret);
+enum sm_dwarf_role {
+	SM_DWARF_MAIN,
+	SM_DWARF_SUPPLEMENT, /* what dwz took out of several main files */
+	SM_DWARF_SPLIT,	     /* a .dwo or .dwp file */
+};
 
-/* Accepts NULL. */
-void sm_dwarf_close(struct sm_dwarf *dwarf);
+struct sm_type_unit {
+	uint64_t key; /* its signature */
+	uint64_t offset;
+	enum sm_dwarf_section section;
+};
 
-static inline void sm_dwarf_close_at(struct sm_dwarf **dwarf)
-{
-	sm_dwarf_close(*dwarf);
-}
+struct sm_dwarf {
+	const struct sm_elf *elf;
+	enum sm_dwarf_role role;
+	bool is_damaged; /* as a whole, so that nothing in it is to be used */
+	uint64_t code_start, code_end;
+	Elf_Scn *homes[SM_DEBUG_COUNT];
+	struct sm_stored_section stored[SM_DEBUG_COUNT];
+
+	/* Set by loading. */
+	struct sm_cursor sections[SM_DEBUG_COUNT];
+	uint8_t *copies[SM_DEBUG_COUNT];
+	bool streams_units; /* no unit needs another, so .debug_info is never held whole */
+	SM_VEC(uint64_t) unit_offsets;
+	SM_TABLE(struct sm_type_unit) type_units;
+	const struct sm_dwarf *supplement; /* for the owner to set; may be NULL */
+};
+
+/* Finds the sections, and reads none. `elf` must outlive the result. */
+struct sm_dwarf sm_dwarf_locate(const struct sm_elf *elf, enum sm_dwarf_role role);
+
+/* Of all sections, once expanded. */
+uint64_t sm_dwarf_size(const struct sm_dwarf *dwarf);
+
+/* Expands and relocates the sections, and lists the units. */
+struct sm_error *sm_dwarf_load(struct sm_dwarf *dwarf, unsigned threads);
+
+/* For a file whose sections were set by hand. */
+struct sm_error *sm_dwarf_list_units(struct sm_dwarf *dwarf);
+
+/* Undoes the loading. */
+void sm_dwarf_unload(struct sm_dwarf *dwarf);
 
 /*
  * Linkers keep the description of code that they discard, and move it to address 0 or -1. From
@@ -35,16 +73,3 @@ static inline bool sm_dwarf_is_live(const struct sm_dwarf *dwarf, uint64_t start
 {
 	return start >= dwarf->code_start && start < dwarf->code_end;
 }
-
-/* NULL if the DIE has no such attribute. */
-const char *sm_dwarf_string(Dwarf_Die *die, unsigned attribute);
-
-/* 0 if the DIE has no such attribute. */
-uint64_t sm_dwarf_number(Dwarf_Die *die, unsigned attribute);
-
-/* The .dwo file that holds a unit's DIEs, or NULL if it holds them itself. */
-const char *sm_dwarf_dwo_name(Dwarf_Die *unit);
-
-/* The unit in that file. `found` is false if it is missing, or is from another build. */
-struct sm_error *sm_dwarf_split_unit(const struct sm_dwarf *dwarf, Dwarf_Die *skeleton, bool *found,
-				     Dwarf_Die *ret);

@@ -1,158 +1,97 @@
 #include "symbols/dwarf/functions.h"
 
-#include "base/text.h"
-#include <dwarf.h>
-
 /* References between DIEs may form a loop. */
 enum { MOST_REFERENCES = 16, MOST_SCOPES = 64 };
 
-void sm_dwarf_functions_free(struct sm_dwarf_functions *functions)
+/* What a DIE says, together with those that it refers to. The nearest counts. */
+struct declaration {
+	const char *name, *linkage_name;
+	uint64_t line, file;
+	bool has_line, has_file;
+};
+
+static void take_from(const struct sm_navigator *navigator, const struct sm_die *die,
+		      struct declaration *known)
 {
-	sm_table_free(&functions->known);
-	sm_table_free(&functions->families);
-	sm_vec_free(&functions->children);
-	sm_arena_free(&functions->arena);
+	known->name = known->name ? known->name : sm_die_string(die, SM_AT_NAME);
+	if (!known->linkage_name)
+		known->linkage_name = sm_die_string(die, SM_AT_LINKAGE_NAME);
+	if (!known->has_line && (known->has_line = sm_die_has(die, SM_AT_DECL_LINE)))
+		known->line = sm_die_number(die, SM_AT_DECL_LINE);
+	if (!known->has_file && (known->has_file = sm_die_has(die, SM_AT_DECL_FILE)) &&
+	    die->unit == navigator->home)
+		known->file = sm_die_number(die, SM_AT_DECL_FILE);
 }
 
-static bool follow(Dwarf_Die *die, unsigned attribute)
+/* Moves to the DIE that stands where the source declared the thing: in its namespace or class. */
+static struct sm_error *go_to_declaration(struct sm_navigator *navigator, struct sm_die *die,
+					  struct declaration *ret)
 {
-	Dwarf_Attribute reference;
-	Dwarf_Die target;
-	if (!dwarf_formref_die(dwarf_attr(die, attribute, &reference), &target))
-		return false;
-	*die = target;
-	return true;
-}
-
-/* The DIE that stands where the source declared the thing: inside its namespace or class. */
-static Dwarf_Die declaration_of(Dwarf_Die die)
-{
-	for (unsigned i = 0; i < MOST_REFERENCES; i++)
-		if (!follow(&die, DW_AT_abstract_origin) && !follow(&die, DW_AT_specification) &&
-		    !follow(&die, DW_AT_signature))
-			break;
-	return die;
-}
-
-/* Steps from `die` down to its child that is or contains `target`. */
-static struct sm_error *step_towards(struct sm_dwarf_functions *functions, Dwarf_Die *die,
-				     const Dwarf_Die *target, bool *stepped)
-{
-	const void *key = die->addr;
-	struct sm_dwarf_family *family = sm_table_find(&functions->families, &key);
-	if (!family) {
-		SM_TRY_ALLOC(family = sm_table_put(&functions->families, &key));
-		family->first = functions->children.count;
-		Dwarf_Die child;
-		for (int end = dwarf_child(die, &child); !end;
-		     end = dwarf_siblingof(&child, &child))
-			SM_TRY_ALLOC(sm_vec_push(&functions->children, child));
-		family->count = functions->children.count - family->first;
+	*ret = (struct declaration){ .file = UINT64_MAX };
+	bool moved = true;
+	for (unsigned i = 0; moved && i < MOST_REFERENCES; i++) {
+		take_from(navigator, die, ret);
+		enum sm_attribute onward =
+			sm_die_has(die, SM_AT_ABSTRACT_ORIGIN) ? SM_AT_ABSTRACT_ORIGIN
+			: sm_die_has(die, SM_AT_SPECIFICATION) ? SM_AT_SPECIFICATION
+							       : SM_AT_SIGNATURE;
+		SM_TRY(sm_navigator_follow(navigator, die, onward, &moved));
 	}
-	const Dwarf_Die *all = functions->children.items;
-	struct {
-		const Dwarf_Die *items;
-		size_t count;
-	} children = { family->count ? all + family->first : NULL, family->count };
-	size_t before = sm_partition_point(child, &children, child->addr <= target->addr);
-	if ((*stepped = before))
-		*die = children.items[before - 1];
-	return NULL;
-}
-
-/* DIEs do not point to their parents. `found` is false at the top of the unit. */
-static struct sm_error *find_parent(struct sm_dwarf_functions *functions, Dwarf_Die *die,
-				    bool *found, Dwarf_Die *ret)
-{
-	Dwarf_Die at;
-	bool stepped = dwarf_diecu(die, &at, NULL, NULL);
-	*found = false;
-	while (stepped) {
-		SM_TRY(step_towards(functions, &at, die, &stepped));
-		if (at.addr == die->addr)
-			return NULL;
-		if (dwarf_tag(&at) != DW_TAG_lexical_block) {
-			*found = true;
-			*ret = at;
-		}
-	}
-	*found = false;
 	return NULL;
 }
 
 /* Spelt as the demangler would, less the numbers that only a mangled name has. */
-static const char *scope_name(Dwarf_Die *scope, const char *member)
+static const char *name_of_unnamed(const struct sm_die *scope, const char *member)
 {
-	const char *name = dwarf_diename(scope);
-	if (name)
-		return name;
-	if (dwarf_tag(scope) == DW_TAG_namespace)
+	if (scope->layout->tag == DW_TAG_namespace)
 		return "(anonymous namespace)";
 	return sm_starts_with(member, "operator()") ? "{lambda}" : "{unnamed type}";
 }
 
-static struct sm_error *qualify(struct sm_dwarf_functions *functions, Dwarf_Die die,
-				const char **name)
+static struct sm_error *qualify(struct sm_navigator *navigator, struct sm_die *die,
+				struct sm_arena *arena, const char **name)
 {
-	for (unsigned i = 0; i < MOST_SCOPES; i++) {
-		Dwarf_Die parent;
-		bool found;
-		SM_TRY(find_parent(functions, &die, &found, &parent));
-		if (!found)
+	const char *parts[1 + MOST_SCOPES] = { *name }; /* innermost first */
+	size_t count = 1, size = strlen(*name) + 1;
+	for (bool moved; count <= MOST_SCOPES; count++) {
+		struct declaration scope;
+		SM_TRY(sm_navigator_climb(navigator, die, &moved));
+		if (!moved)
 			break;
-		die = declaration_of(parent);
-		SM_AUTO_FREE char *longer = sm_format("%s::%s", scope_name(&die, *name), *name);
-		SM_TRY_ALLOC(longer &&
-			     (*name = sm_arena_string(&functions->arena, sm_text_of(longer))));
+		SM_TRY(go_to_declaration(navigator, die, &scope));
+		parts[count] = scope.name ? scope.name : name_of_unnamed(die, parts[count - 1]);
+		size += strlen(parts[count]) + strlen("::");
 	}
+	char *end = sm_arena_alloc(arena, size);
+	SM_TRY_ALLOC(*name = end);
+	while (count--)
+		end = stpcpy(stpcpy(end, parts[count]), count ? "::" : "");
 	return NULL;
 }
 
-/* 0 in a unit that dwz made of the parts that several units share. */
-static uint64_t language_of(Dwarf_Die *die)
+/* False for a unit that dwz made of the parts that several units share: it has no language. */
+static bool has_scopes(const struct sm_unit *unit)
 {
-	Dwarf_Die unit;
-	return dwarf_diecu(die, &unit, NULL, NULL) ? sm_dwarf_number(&unit, DW_AT_language) : 0;
-}
-
-static bool has_scopes(uint64_t language)
-{
+	enum { C_PLUS_PLUS_17 = 0x2a, C_PLUS_PLUS_20 };
+	uint64_t language = sm_die_number(&unit->root, SM_AT_LANGUAGE);
 	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
 	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
+	       language == C_PLUS_PLUS_17 || language == C_PLUS_PLUS_20 ||
 	       language == DW_LANG_ObjC_plus_plus || language == DW_LANG_Rust;
 }
 
-static struct sm_error *describe(struct sm_dwarf_functions *functions, Dwarf_Die *die,
-				 uint64_t language, struct sm_dwarf_function *ret)
+struct sm_error *sm_dwarf_function(struct sm_navigator *navigator, struct sm_die_place place,
+				   struct sm_arena *arena, struct sm_dwarf_function *ret)
 {
-	Dwarf_Attribute attribute;
-	int line;
-	ret->start_line = dwarf_decl_line(die, &line) ? 0 : (uint32_t)line;
-	if (dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute) ||
-	    dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute)) {
-		ret->name = dwarf_formstring(&attribute);
-		return NULL;
-	}
+	struct sm_die die;
+	struct declaration known = { .file = UINT64_MAX };
+	if (place.unit && sm_die_read(place.unit, place.offset, &die))
+		SM_TRY(go_to_declaration(navigator, &die, &known));
+	*ret = (struct sm_dwarf_function){ known.linkage_name ? known.linkage_name : known.name,
+					   (uint32_t)known.line, known.file };
 	/* gcc gives no mangled name to a function that other units cannot call. */
-	ret->name = dwarf_diename(die);
-	Dwarf_Die declaration = declaration_of(*die);
-	if (ret->name && (has_scopes(language) || has_scopes(language_of(&declaration))))
-		SM_TRY(qualify(functions, declaration, &ret->name));
-	return NULL;
-}
-
-struct sm_error *sm_dwarf_function(struct sm_dwarf_functions *functions, Dwarf_Die *die,
-				   struct sm_dwarf_function *ret)
-{
-	Dwarf_Die origin = *die;
-	if (dwarf_tag(die) == DW_TAG_inlined_subroutine)
-		follow(&origin, DW_AT_abstract_origin);
-	const void *key = origin.addr;
-	struct sm_dwarf_function *known = sm_table_find(&functions->known, &key);
-	if (!known) {
-		SM_TRY_ALLOC(known = sm_table_put(&functions->known, &key));
-		SM_TRY(describe(functions, &origin, language_of(die), known));
-	}
-	*ret = *known;
+	if (!known.linkage_name && known.name &&
+	    (has_scopes(navigator->home) || has_scopes(die.unit)))
+		SM_TRY(qualify(navigator, &die, arena, &ret->name));
 	return NULL;
 }

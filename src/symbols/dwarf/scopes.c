@@ -1,102 +1,102 @@
-#include "symbols/dwarf/unit.h"
+#include "symbols/dwarf/scopes.h"
 
-#include <dwarf.h>
-
-enum { DEEPEST_NESTING = 1000 };
-
-struct walk {
-	struct sm_unit *unit;
-	size_t homeless; /* probes that are in no function yet */
-	bool thorough;	 /* also look inside types, and inside functions that have no probe */
+enum {
+	DEEPEST_NESTING = 1000,
+	/* DIEs can share a list, so without a limit a small file could fill the memory. */
+	MOST_RANGES = 1 << 26,
 };
 
-/* A function takes the probes that are in none yet; an inlined one takes those of its caller. */
-static bool may_take(const struct sm_probe *probe, uint32_t caller_plus_one)
+void sm_scopes_free(struct sm_scopes *scopes)
 {
-	/* Scopes are numbered as they are met, so the caller's own come after it. */
-	return caller_plus_one ? probe->scope_plus_one >= caller_plus_one : !probe->scope_plus_one;
+	sm_vec_free(scopes);
+	sm_vec_free(&scopes->ranges);
 }
 
-/* Gives the new scope plus one, or 0 if the DIE covers no probe. */
-static struct sm_error *add_scope(struct walk *walk, Dwarf_Die *die, uint32_t caller_plus_one,
+static bool is_wanted(const struct sm_code_ranges *ranges, size_t first,
+		      const struct sm_code_ranges *wanted)
+{
+	for (size_t i = first; i < ranges->count; i++)
+		if (!wanted || sm_code_ranges_meet(wanted, ranges->items[i]))
+			return true;
+	return false;
+}
+
+static void blame_function(struct sm_scopes *scopes, uint32_t plus_one)
+{
+	while (scopes->items[plus_one - 1].caller_plus_one)
+		plus_one = scopes->items[plus_one - 1].caller_plus_one;
+	scopes->items[plus_one - 1].is_damaged = true;
+}
+
+/* Gives the new scope plus one, or 0 if the DIE has no code that is wanted. */
+static struct sm_error *add_scope(struct sm_scopes *scopes, const struct sm_die *die,
+				  uint32_t caller_plus_one, const struct sm_code_ranges *wanted,
 				  uint32_t *ret)
 {
-	struct sm_unit *unit = walk->unit;
-	Dwarf_Addr base, start, end;
-	ptrdiff_t next = 0;
+	size_t first = scopes->ranges.count;
+	bool damaged = false;
 	*ret = 0;
-	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
-		if (!sm_dwarf_is_live(unit->dwarf, start))
+	SM_TRY(sm_die_add_ranges(die, &scopes->ranges, &damaged));
+	if (damaged && caller_plus_one)
+		blame_function(scopes, caller_plus_one);
+	scopes->is_damaged |= (damaged && !caller_plus_one) || scopes->ranges.count > MOST_RANGES;
+	if (!is_wanted(&scopes->ranges, first, caller_plus_one ? NULL : wanted)) {
+		scopes->ranges.count = first;
+		return NULL;
+	}
+
+	struct sm_scope scope = {
+		.origin = { die->offset, DW_FORM_ref_udata },
+		.caller_plus_one = caller_plus_one,
+		.first_range = (uint32_t)first,
+		.range_count = (uint32_t)(scopes->ranges.count - first),
+		.call_file = sm_die_has(die, SM_AT_CALL_FILE)
+				     ? (uint32_t)sm_die_number(die, SM_AT_CALL_FILE)
+				     : UINT32_MAX,
+		.call_line = (uint32_t)sm_die_number(die, SM_AT_CALL_LINE),
+	};
+	if (caller_plus_one && sm_die_has(die, SM_AT_ABSTRACT_ORIGIN))
+		scope.origin = die->values[SM_AT_ABSTRACT_ORIGIN];
+	SM_TRY_ALLOC(sm_vec_push(scopes, scope));
+	*ret = (uint32_t)scopes->count;
+	return NULL;
+}
+
+/* No subtree is jumped over: lambdas and local classes put functions with code anywhere. */
+struct sm_error *sm_scopes_read(struct sm_scopes *scopes, const struct sm_unit *unit,
+				const struct sm_code_ranges *wanted)
+{
+	uint32_t enclosing[DEEPEST_NESTING + 1]; /* by depth: the scope, plus one */
+	size_t depth = unit->root.layout->has_children;
+	enclosing[depth] = 0;
+	scopes->count = scopes->ranges.count = 0;
+	scopes->is_damaged = false;
+
+	struct sm_cursor cur = sm_dwarf_at(unit->header.bytes, unit->root.end);
+	while (depth && sm_cursor_left(&cur) && !cur.failed) {
+		size_t offset = cur.pos;
+		const struct sm_abbreviation *layout = sm_die_begin(unit, &cur);
+		if (!layout) {
+			depth--;
 			continue;
-		for (size_t i = sm_unit_first_probe(unit, start);
-		     i < unit->probes.count && unit->probes.items[i].address < end; i++) {
-			struct sm_probe *probe = &unit->probes.items[i];
-			if (!may_take(probe, caller_plus_one))
-				continue;
-			walk->homeless -= !probe->scope_plus_one;
-			*ret = probe->scope_plus_one = (uint32_t)unit->scopes.count + 1;
 		}
+		bool is_call = layout->tag == DW_TAG_inlined_subroutine;
+		bool is_function = layout->tag == DW_TAG_subprogram;
+		uint32_t caller = is_function ? 0 : enclosing[depth];
+		uint32_t inner = is_call ? 0 : caller;
+		if (sm_layout_has_code(layout) && (is_function || (is_call && caller))) {
+			struct sm_die die;
+			die.offset = offset;
+			sm_die_read_values(unit, layout, &cur, &die);
+			SM_TRY(add_scope(scopes, &die, caller, wanted, &inner));
+			cur.failed |= scopes->is_damaged;
+		} else {
+			sm_die_skip_values(unit, layout, &cur);
+		}
+		enclosing[depth + 1] = inner;
+		depth += layout->has_children;
+		cur.failed |= depth == DEEPEST_NESTING;
 	}
-	unit->damaged |= next < 0;
-	if (*ret)
-		SM_TRY_ALLOC(
-			sm_vec_push(&unit->scopes, (struct sm_scope){ *die, caller_plus_one }));
+	scopes->is_damaged |= cur.failed;
 	return NULL;
-}
-
-static struct sm_error *visit_children(struct walk *walk, Dwarf_Die *parent,
-				       uint32_t scope_plus_one, unsigned depth);
-
-static struct sm_error *visit(struct walk *walk, Dwarf_Die *die, uint32_t scope_plus_one,
-			      unsigned depth)
-{
-	bool enter = walk->thorough;
-	switch (dwarf_tag(die)) {
-	case DW_TAG_subprogram:
-		SM_TRY(add_scope(walk, die, 0, &scope_plus_one));
-		enter |= scope_plus_one != 0;
-		break;
-	case DW_TAG_inlined_subroutine:
-		if (scope_plus_one)
-			SM_TRY(add_scope(walk, die, scope_plus_one, &scope_plus_one));
-		enter |= scope_plus_one != 0;
-		break;
-	case DW_TAG_namespace:
-	case DW_TAG_module:
-	case DW_TAG_lexical_block:
-	case DW_TAG_try_block:
-	case DW_TAG_catch_block:
-		enter = true;
-		break;
-	case DW_TAG_invalid:
-		walk->unit->damaged = true;
-		break;
-	default:
-		break;
-	}
-	return enter ? visit_children(walk, die, scope_plus_one, depth + 1) : NULL;
-}
-
-static struct sm_error *visit_children(struct walk *walk, Dwarf_Die *parent,
-				       uint32_t scope_plus_one, unsigned depth)
-{
-	Dwarf_Die die;
-	int status = depth < DEEPEST_NESTING ? dwarf_child(parent, &die) : -1;
-	for (; status == 0; status = dwarf_siblingof(&die, &die)) {
-		SM_TRY(visit(walk, &die, scope_plus_one, depth));
-		if (walk->unit->damaged || (!scope_plus_one && !walk->homeless))
-			break;
-	}
-	walk->unit->damaged |= status < 0;
-	return NULL;
-}
-
-struct sm_error *sm_unit_find_scopes(struct sm_unit *unit, Dwarf_Die *root)
-{
-	struct walk walk = { .unit = unit, .homeless = unit->probes.count };
-	SM_TRY(visit_children(&walk, root, 0, 0));
-	/* Lambdas, nested functions and some methods lie in parts that are mostly not worth
-	 * reading. */
-	walk.thorough = true;
-	return walk.homeless ? visit_children(&walk, root, 0, 0) : NULL;
 }

@@ -36,6 +36,27 @@ void sm_elf_close(struct sm_elf *file)
 	free(file);
 }
 
+bool sm_elf_read_supplement(const struct sm_elf *file, struct sm_elf_supplement *ret)
+{
+	GElf_Shdr header;
+	Elf_Scn *standard = sm_elf_section(file, ".debug_sup", &header);
+	Elf_Scn *section = standard ? standard : sm_elf_section(file, ".gnu_debugaltlink", &header);
+	Elf_Data *data = elf_rawdata(section, NULL);
+	struct sm_cursor cur = { .data = data ? data->d_buf : NULL,
+				 .len = data ? data->d_size : 0 };
+	*ret = (struct sm_elf_supplement){ 0 };
+	if (standard) {
+		const uint8_t *version_and_role = sm_cursor_take(&cur, 3);
+		ret->is_this_file = version_and_role && version_and_role[2];
+	}
+	ret->path = sm_cursor_string(&cur);
+	sm_cursor_take(&cur, standard ? 1 : 0); /* the id's length */
+	size_t size = SM_MIN(sm_cursor_left(&cur), (size_t)SM_BUILD_ID_SIZE);
+	if (!cur.failed)
+		sm_to_hex(sm_cursor_take(&cur, size), size, ret->id);
+	return section;
+}
+
 /* Returns whether the file is usable. */
 static bool describe(struct sm_elf *file)
 {
@@ -50,6 +71,9 @@ static bool describe(struct sm_elf *file)
 	ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
 	if (size > 0)
 		sm_to_hex(id, SM_MIN((size_t)size, (size_t)SM_BUILD_ID_SIZE), file->build_id);
+	struct sm_elf_supplement supplement;
+	if (size <= 0 && sm_elf_read_supplement(file, &supplement) && supplement.is_this_file)
+		memcpy(file->build_id, supplement.id, sizeof(file->build_id));
 
 	file->has_code = !sections;
 	GElf_Shdr header;
@@ -76,6 +100,7 @@ struct sm_error *sm_elf_open(const char *path, enum sm_elf_outcome *outcome, str
 	errno = 0; /* only it tells libelf's lack of memory from damage */
 	/* Mapped: little of a large file is read, and no descriptor has to stay open. */
 	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	file->is_mapped = !errno;
 	bool usable = file->elf && elf_cntl(file->elf, ELF_C_FDREAD) == 0 && describe(file);
 	close(fd);
 	SM_TRY_ALLOC(usable || errno != ENOMEM);

@@ -16,7 +16,8 @@ struct sm_elf {
 	char build_id[2 * SM_BUILD_ID_SIZE + 1]; /* empty if it has none */
 	struct stat status;
 	uint32_t inode_generation; /* 0 if the file system does not tell */
-	bool has_code;		   /* false for a file that holds only debug information */
+	bool is_mapped;
+	bool has_code; /* false for a file that holds only debug information */
 };
 
 enum sm_elf_outcome {
@@ -67,6 +68,16 @@ Elf_Scn *sm_elf_section(const struct sm_elf *file, const char *name, GElf_Shdr *
 Elf_Scn *sm_elf_section_of_type(const struct sm_elf *file, uint32_t type, GElf_Shdr *header);
 /* Also finds .debug_info under its older compressed name, .zdebug_info. */
 Elf_Scn *sm_elf_debug_section(const struct sm_elf *file, const char *name, GElf_Shdr *header);
+
+/* The file into which dwz moved the DWARF that several binaries share. */
+struct sm_elf_supplement {
+	const char *path;
+	char id[2 * SM_BUILD_ID_SIZE + 1]; /* which serves as its build id; empty for damage */
+	bool is_this_file;
+};
+
+/* False if the file neither has nor is one. */
+bool sm_elf_read_supplement(const struct sm_elf *file, struct sm_elf_supplement *ret);
 
 /* The address that symbols and debug information use for a position in a mapping of the file. */
 bool sm_elf_address(const struct sm_elf *file, const struct sm_mapping_key *mapping,

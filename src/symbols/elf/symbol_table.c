@@ -46,9 +46,14 @@ void sm_symbol_table_finish(struct sm_symbol_table *table)
 		/* Folding identical code leaves thousands at one address, too many to sort by name.
 		 */
 		struct sm_symbol *symbol = &table->items[i++];
-		for (; i < table->count && table->items[i].start == symbol->start; i++)
+		bool has_aliases = false;
+		for (; i < table->count && table->items[i].start == symbol->start; i++) {
+			has_aliases =
+				has_aliases || strcmp(table->items[i].name, symbol->name) != 0;
 			if (compare_aliases(&table->items[i], symbol) < 0)
 				symbol = &table->items[i];
+		}
+		symbol->has_aliases = has_aliases;
 		struct sm_symbol *last = kept ? &table->items[kept - 1] : NULL;
 		if (last && last->unsized)
 			last->end = SM_MIN(last->end, symbol->start);

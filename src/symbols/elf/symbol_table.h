@@ -8,7 +8,8 @@ struct sm_symbol {
 	uint64_t start, end;
 	const char *name; /* borrowed */
 	uint32_t rank;	  /* of those at one address, the highest is kept */
-	uint32_t outer_plus_one : 31;
+	uint32_t outer_plus_one : 30;
+	uint32_t has_aliases : 1;
 	uint32_t unsized : 1; /* it reaches to the next symbol, but not beyond `end` */
 };
 

@@ -32,8 +32,9 @@ struct sm_error *sm_finder_reject(struct sm_finder *finder, const char *format, 
 static bool has_dwarf(const struct sm_binary *binary, const struct sm_elf *file)
 {
 	GElf_Shdr header;
+	struct sm_elf_supplement supplement;
 	if (binary->role == SM_BINARY_DWZ) /* which has no such file of its own */
-		return !sm_elf_section(file, ".gnu_debugaltlink", &header);
+		return !sm_elf_read_supplement(file, &supplement) || supplement.is_this_file;
 	return sm_elf_debug_section(file, ".debug_info", &header);
 }
 

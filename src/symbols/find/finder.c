@@ -322,20 +322,13 @@ struct sm_error *sm_binary_find_in_symdirs(struct sm_binary *binary, const struc
 struct sm_error *sm_find_dwz_file(const struct sm_elf *file, const struct sm_search *search,
 				  struct sm_binary *ret)
 {
-	/* A path, a NUL, and then the build id. */
-	GElf_Shdr header;
-	Elf_Data *link = elf_rawdata(sm_elf_section(file, ".gnu_debugaltlink", &header), NULL);
-	size_t id_at = link && link->d_size ? strnlen(link->d_buf, link->d_size) + 1 : 0;
+	struct sm_elf_supplement link;
 	*ret = (struct sm_binary){ .role = SM_BINARY_DWZ };
-	if (!id_at || id_at >= link->d_size)
+	if (!sm_elf_read_supplement(file, &link) || !*link.id)
 		return NULL;
 
-	char *build_id = sm_arena_alloc(&ret->arena, sizeof(file->build_id));
 	SM_AUTO_FREE char *folder = sm_elf_folder(file);
-	SM_TRY_ALLOC(build_id && folder);
-	sm_to_hex((const uint8_t *)link->d_buf + id_at,
-		  SM_MIN(link->d_size - id_at, (size_t)SM_BUILD_ID_SIZE), build_id);
-	ret->build_id = build_id;
-	SM_TRY(sm_binary_add_place(ret, (struct sm_place){ 0 }, sm_path_from(folder, link->d_buf)));
+	SM_TRY_ALLOC(folder && (ret->build_id = sm_arena_string(&ret->arena, sm_text_of(link.id))));
+	SM_TRY(sm_binary_add_place(ret, (struct sm_place){ 0 }, sm_path_from(folder, link.path)));
 	return sm_binary_find(ret, search);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "symbols/elf/file.h"
 #include <errno.h>
+#include <stackmill/cache.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,7 +33,10 @@ struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_se
 				   .threads = sm_thread_count(opts->threads),
 				   .symfs = opts->symfs,
 				   .kallsyms = opts->kallsyms,
-				   .vmlinux = opts->vmlinux };
+				   .vmlinux = opts->vmlinux,
+				   .cache = { opts->cache_dir, opts->cache_size
+								       ? opts->cache_size
+								       : SM_DEFAULT_CACHE_SIZE } };
 	uname(&ret->host);
 	SM_TRY(sm_read_notes_build_id("/sys/kernel/notes", ret->host_kernel_id));
 	SM_TRY(check_folder(opts->symfs));

@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 struct entry {
-	const char *key; /* a build id, or a compressed module's name */
+	const char *key; /* a build id, a compressed module's name, or the name of split DWARF */
 	const char *path;
 	size_t order;
 };
@@ -61,6 +61,9 @@ static struct sm_error *index_file(struct sm_symdirs *symdirs, const char *path)
 	SM_TRY(sm_elf_open(path, &outcome, &file));
 	if (file && *file->build_id)
 		return add_entry(symdirs, key_of_build_id(file->build_id), path);
+	GElf_Shdr header;
+	if (file && sm_elf_debug_section(file, ".debug_info.dwo", &header))
+		return add_entry(symdirs, sm_text_of(sm_base_name(path)), path);
 	if (outcome != SM_ELF_DAMAGED || !strstr(sm_base_name(path), ".ko."))
 		return NULL;
 	char name[SM_MODULE_NAME_SIZE];
@@ -129,5 +132,12 @@ struct sm_error *sm_symdirs_find(struct sm_symdirs *symdirs, const char *build_i
 		return NULL;
 	char name[SM_MODULE_NAME_SIZE];
 	sm_module_name(module, name);
+	return add_matches(symdirs, sm_text_of(name), ret);
+}
+
+struct sm_error *sm_symdirs_find_split(struct sm_symdirs *symdirs, const char *name,
+				       struct sm_paths *ret)
+{
+	SM_TRY(index_once(symdirs));
 	return add_matches(symdirs, sm_text_of(name), ret);
 }

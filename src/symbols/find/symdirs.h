@@ -23,3 +23,7 @@ void sm_symdirs_free(struct sm_symdirs *symdirs);
  */
 struct sm_error *sm_symdirs_find(struct sm_symdirs *symdirs, const char *build_id,
 				 const char *module, struct sm_paths *ret);
+
+/* Files of split DWARF have no build id, so they are added by their name, such as "main.dwo". */
+struct sm_error *sm_symdirs_find_split(struct sm_symdirs *symdirs, const char *name,
+				       struct sm_paths *ret);

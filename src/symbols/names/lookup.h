@@ -7,7 +7,8 @@ struct sm_lookup {
 	uint64_t address;
 	const char *symbol; /* that covers it, or NULL */
 	uint32_t place;
-	bool unsized; /* the symbol only comes before it, and may be another function's */
+	bool unsized;	  /* the symbol only comes before it, and may be another function's */
+	bool has_aliases; /* other symbols start where that one does */
 	bool named;
 };
 

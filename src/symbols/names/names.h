@@ -12,6 +12,10 @@ struct sm_function_name {
 	uint32_t start_line;
 };
 
+struct sm_function_names {
+	SM_VEC_FIELDS(struct sm_function_name);
+};
+
 struct sm_named_frame {
 	uint32_t place;
 	uint32_t line;
@@ -23,7 +27,7 @@ struct sm_names {
 	const char *subject; /* the file, for messages */
 	size_t place_count;
 
-	SM_VEC(struct sm_function_name) functions;
+	struct sm_function_names functions;
 	SM_VEC(struct sm_named_frame) frames; /* a place's are adjacent, innermost first */
 	const char *read_from;		      /* the path that gave them, or NULL */
 	enum sm_unnamed_reason why_unnamed;   /* the common ones, which share a warning */
@@ -38,6 +42,10 @@ void sm_names_free(struct sm_names *names);
 struct sm_error *sm_names_add_function(struct sm_names *names, const char *symbol,
 				       const char *suffix, const char *source, uint32_t start_line,
 				       uint32_t *ret);
+/* The same for many, in order. Their `name` is not read. */
+struct sm_error *sm_names_add_functions(struct sm_names *names,
+					const struct sm_function_names *functions,
+					unsigned threads);
 /* Gives a place one frame, of a function known only by its symbol. */
 struct sm_error *sm_names_add(struct sm_names *names, uint32_t place, const char *symbol,
 			      const char *suffix);

@@ -1,11 +1,10 @@
 #include "symbols/native/lookups.h"
 
 #include "base/text.h"
-#include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/frames.h"
 #include "symbols/find/finder.h"
 
 #define NO_LINES "frames of %s have no lines: "
-#define DAMAGED "the debug information in %s is damaged"
 
 static int by_address(const void *left, const void *right)
 {
@@ -14,81 +13,78 @@ static int by_address(const void *left, const void *right)
 					: SM_COMPARE(a->place, b->place);
 }
 
+static void close_dwarf(struct sm_dwarf_source **dwarf)
+{
+	if (*dwarf)
+		sm_dwarf_source_close(*dwarf);
+	free(*dwarf);
+}
+
 void sm_line_source_free(struct sm_line_source *source)
 {
-	sm_dwarf_close(source->dwarf);
-	sm_dwarf_close(source->dwz_dwarf);
+	close_dwarf(&source->dwarf);
 	sm_binary_free(&source->dwz);
 	free(source->obstacle);
 }
 
-static struct sm_error *give_up(struct sm_line_source *source, char *obstacle)
+static struct sm_error *find_dwz_file(struct sm_line_source *source)
 {
-	SM_TRY_ALLOC(source->obstacle = obstacle);
+	const struct sm_elf *file = source->binary->dwarf;
+	struct sm_elf_supplement link;
+	if (!sm_elf_read_supplement(file, &link))
+		return NULL;
+	if (!source->dwz.searched)
+		SM_TRY(sm_find_dwz_file(file, source->search, &source->dwz));
+	if (source->dwz.dwarf)
+		return NULL;
+	SM_TRY_ALLOC(
+		source->obstacle =
+			source->dwz.rejection
+				? strdup(source->dwz.rejection)
+				: sm_format(
+					  "the dwz file that %s refers to is missing; give its folder with --symdir",
+					  file->path));
 	return NULL;
 }
 
-/* libdw would look for this file itself, but would take any file that has the right name. */
-static struct sm_error *open_dwz_file(struct sm_line_source *source)
+/* Sets either `dwarf` or `obstacle`. */
+static struct sm_error *open_once(struct sm_line_source *source)
 {
-	const struct sm_elf *file = source->binary->dwarf;
-	SM_TRY(sm_find_dwz_file(file, source->search, &source->dwz));
-	if (source->dwz.dwarf) {
-		SM_TRY(sm_dwarf_open(source->dwz.dwarf, &source->dwz_dwarf));
-		return source->dwz_dwarf
-			       ? NULL
-			       : give_up(source, sm_format(DAMAGED, source->dwz.dwarf->path));
-	}
-	if (source->dwz.rejection)
-		return give_up(source, strdup(source->dwz.rejection));
-	return give_up(
-		source,
-		sm_format(
-			"the dwz file that %s refers to is missing; give its folder with --symdir",
-			file->path));
-}
-
-static struct sm_error *open_source(struct sm_line_source *source)
-{
-	const struct sm_elf *file = source->binary->dwarf;
-	GElf_Shdr header;
-
-	source->was_opened = true;
-	/* libdw follows references to such a file within the wrong one. */
-	if (sm_elf_section(file, ".debug_sup", &header))
-		return give_up(
-			source,
-			sm_format("%s was made by `dwz --dwarf-5`, which is not read", file->path));
-	if (sm_elf_section(file, ".gnu_debugaltlink", &header))
-		SM_TRY(open_dwz_file(source));
+	if (source->dwarf || source->obstacle)
+		return NULL;
+	SM_TRY(find_dwz_file(source));
 	if (source->obstacle)
 		return NULL;
-	SM_TRY(sm_dwarf_open(file, &source->dwarf));
-	if (source->dwarf && source->dwz_dwarf)
-		dwarf_setalt(source->dwarf->handle, source->dwz_dwarf->handle);
+	SM_GUARD(close_dwarf) struct sm_dwarf_source *dwarf = malloc(sizeof(*dwarf));
+	SM_TRY_ALLOC(dwarf);
+	SM_TRY(sm_dwarf_source_open(source->binary, source->dwz.dwarf, source->search, dwarf));
+	source->dwarf = sm_take(dwarf);
 	return NULL;
 }
 
 static struct sm_error *name_from_dwarf(struct sm_line_source *source, struct sm_lookups *lookups,
 					struct sm_names *names)
 {
-	if (!source->was_opened)
-		SM_TRY(open_source(source));
+	SM_TRY(open_once(source));
 	if (source->obstacle)
 		return sm_names_warn(names, NO_LINES "%s", names->subject, source->obstacle);
 
-	struct sm_line_gaps gaps = { .damaged = !source->dwarf };
+	SM_GUARD(sm_line_answers_free) struct sm_line_answers answers = { 0 };
+	struct sm_line_gaps gaps = { 0 };
 	sm_vec_sort(lookups, by_address);
-	if (source->dwarf)
-		SM_TRY(sm_add_lines(source->dwarf, lookups, names, &gaps));
-	if (gaps.damaged)
-		return sm_names_warn(names, NO_LINES DAMAGED, names->subject,
-				     source->binary->dwarf->path);
+	SM_TRY(sm_dwarf_source_ask(source->dwarf, lookups, &answers));
+	SM_TRY(sm_add_line_frames(&answers, lookups, source->search->threads, names, &gaps));
+	if (gaps.damaged) {
+		const struct sm_elf *file = source->dwarf->supplement.is_damaged
+						    ? source->dwz.dwarf
+						    : source->binary->dwarf;
+		return sm_names_warn(names, NO_LINES "the debug information in %s is damaged",
+				     names->subject, file->path);
+	}
 	if (gaps.missing_dwo)
 		return sm_names_warn(
 			names,
-			NO_LINES
-			"%s is missing or from another build (.dwp files need elfutils 0.191)",
+			"frames of %s lack their inlined functions: %s is missing or from another build; give its folder, or that of the .dwp file, with --symdir",
 			names->subject, gaps.missing_dwo);
 	return NULL;
 }
@@ -105,4 +101,12 @@ struct sm_error *sm_name_lookups(struct sm_line_source *source, struct sm_lookup
 		lookup->named = true;
 	}
 	return NULL;
+}
+
+struct sm_error *sm_line_source_fill_cache(struct sm_line_source *source,
+					   enum sm_cache_outcome *ret)
+{
+	SM_TRY(open_once(source));
+	return source->obstacle ? sm_error_mismatch(source->binary->name, "%s", source->obstacle)
+				: sm_dwarf_source_fill_cache(source->dwarf, ret);
 }

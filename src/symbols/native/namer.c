@@ -44,6 +44,7 @@ static struct sm_error *look_up(struct sm_binary_namer *namer, struct sm_lookup 
 	}
 	lookup.symbol = symbol ? symbol->name : NULL;
 	lookup.unsized = symbol && symbol->unsized;
+	lookup.has_aliases = symbol && symbol->has_aliases;
 	SM_TRY_ALLOC(sm_vec_push(lookups, lookup));
 	return NULL;
 }
