@@ -3,6 +3,12 @@
 #include "base/limits.h"
 #include "symbols/dwarf/ranges.h"
 
+void sm_line_search_free(struct sm_line_search *search)
+{
+	sm_vec_free(&search->levels);
+	sm_vec_free(&search->ranges);
+}
+
 /* Empty if the bytes are not there, or are not those that were written. */
 static struct sm_cursor view(struct sm_line_index *index, enum sm_line_part part, uint64_t offset,
 			     uint64_t size)
@@ -67,60 +73,89 @@ static const char *read_label(struct sm_line_index *index, const struct sm_line_
 	return index->failed ? NULL : (const char *)text.data + text.pos;
 }
 
-/* Steps over a scope's ranges. If one holds the address, `base` becomes the start of the first. */
-SM_HOT bool holds(struct sm_cursor *scope, uint64_t address, uint64_t *base)
+/* Notes the ranges of the level's next scope. */
+static struct sm_error *read_scope(struct sm_line_search *search, struct sm_search_level *level)
 {
-	uint64_t count = sm_dwarf_uleb(scope), at = *base, first = 0;
-	bool found = false;
-	for (uint64_t i = 0; i < count && !scope->failed; i++) {
-		at += sm_dwarf_sleb(scope);
-		first = i ? first : at;
-		uint64_t length = sm_dwarf_uleb(scope);
-		found |= address - at < length;
-		at += length;
+	uint64_t size = sm_dwarf_uleb(&level->unread);
+	struct sm_cursor scope = sm_dwarf_split_off(&level->unread, size);
+	uint64_t count = sm_dwarf_uleb(&scope), at = level->base;
+	if ((search->index->failed |= scope.failed || count > sm_cursor_left(&scope)))
+		return NULL;
+	search->ranges.count = level->end;
+	struct sm_scope_range *ranges = sm_vec_extend(&search->ranges, count);
+	SM_TRY_ALLOC(ranges);
+	for (size_t i = 0; i < count; i++) {
+		ranges[i].start = at + sm_dwarf_sleb(&scope);
+		ranges[i].length = sm_dwarf_uleb(&scope);
+		at = ranges[i].start + ranges[i].length;
 	}
-	*base = found ? first : *base;
-	return found;
+	for (size_t i = 0; i < count; i++) {
+		ranges[i].base = ranges[0].start;
+		ranges[i].rest = scope.data + scope.pos;
+		ranges[i].rest_size = sm_cursor_left(&scope);
+	}
+	level->end = search->ranges.count;
+	return NULL;
 }
 
-/* Moves from a scope, at its callees, into the one that holds the address. */
-static bool enter_callee(struct sm_cursor *scope, uint64_t address, uint64_t *base)
+/* Of the scopes at the cursor, a range of the first that holds the address; or NULL. */
+static struct sm_error *find_scope(struct sm_line_search *search, size_t depth,
+				   struct sm_cursor scopes, uint64_t base, uint64_t address,
+				   const struct sm_scope_range **ret)
 {
-	struct sm_cursor callees = *scope;
-	while (sm_cursor_left(&callees) && !callees.failed) {
-		uint64_t size = sm_dwarf_uleb(&callees);
-		struct sm_cursor callee = sm_dwarf_split_off(&callees, size);
-		if (holds(&callee, address, base)) {
-			*scope = callee;
-			return true;
-		}
+	*ret = NULL;
+	if (!sm_cursor_left(&scopes))
+		return NULL;
+	const uint8_t *first = scopes.data + scopes.pos;
+	size_t at = depth ? search->levels.items[depth - 1].end : 0;
+	if (depth == search->levels.count || search->levels.items[depth].first != first) {
+		search->levels.count = depth;
+		SM_TRY_ALLOC(sm_vec_push(&search->levels,
+					 (struct sm_search_level){ first, scopes, base, at }));
 	}
-	scope->failed = callees.failed;
-	return false;
+	for (struct sm_search_level *level = &search->levels.items[depth];;) {
+		for (; at < level->end; at++) {
+			const struct sm_scope_range *range = &search->ranges.items[at];
+			if (address - range->start < range->length) {
+				*ret = range;
+				return NULL;
+			}
+		}
+		if (!sm_cursor_left(&level->unread) || search->index->failed)
+			return NULL;
+		search->levels.count = depth + 1;
+		SM_TRY(read_scope(search, level));
+	}
 }
 
 /* A call's place is the line of its caller, which is the frame before. */
-static struct sm_error *add_scopes(struct sm_line_index *index, const struct sm_line_unit *unit,
+static struct sm_error *add_scopes(struct sm_line_search *search, const struct sm_line_unit *unit,
 				   uint32_t function, uint64_t address,
 				   struct sm_line_frames *frames)
 {
-	struct sm_cursor scope =
+	struct sm_line_index *index = search->index;
+	struct sm_cursor scopes =
 		read_record(index, SM_LINE_RECORDS, unit->first_record + function - 1);
+	scopes.pos = 0; /* with its size, the function is a list of one scope */
 	uint64_t base = 0;
-	index->failed |= !holds(&scope, address, &base);
-	size_t depth = 0;
-	do {
+	for (size_t depth = 0;; depth++) {
+		const struct sm_scope_range *range;
+		SM_TRY(find_scope(search, depth, scopes, base, address, &range));
+		index->failed |= scopes.failed || (!range && !depth) || depth > SM_DEEPEST_INLINING;
+		if (!range || index->failed)
+			return NULL;
+		scopes = (struct sm_cursor){ range->rest, 0, range->rest_size };
+		base = range->base;
+
 		struct sm_line_frame frame = { 0 };
-		frame.name = read_label(index, unit, sm_dwarf_uleb(&scope), &frame.start_line);
-		uint64_t call_file = sm_dwarf_uleb(&scope), call_line = sm_dwarf_uleb(&scope);
-		if (depth++) {
+		frame.name = read_label(index, unit, sm_dwarf_uleb(&scopes), &frame.start_line);
+		uint64_t call_file = sm_dwarf_uleb(&scopes), call_line = sm_dwarf_uleb(&scopes);
+		if (depth) {
 			sm_vec_last(frames)->source = read_label(index, unit, call_file, NULL);
 			sm_vec_last(frames)->line = (uint32_t)call_line;
 		}
 		SM_TRY_ALLOC(sm_vec_push(frames, frame));
-	} while (depth <= SM_DEEPEST_INLINING && enter_callee(&scope, address, &base));
-	index->failed |= scope.failed || depth > SM_DEEPEST_INLINING;
-	return NULL;
+	}
 }
 
 static void find_row(struct sm_line_index *index, const struct sm_line_unit *unit,
@@ -154,9 +189,10 @@ void sm_line_index_describe_unit(struct sm_line_index *index, size_t number,
 	index->failed |= !ret->dwo_path;
 }
 
-struct sm_error *sm_line_index_search(struct sm_line_index *index, uint64_t address,
-				      struct sm_line_frames *frames, struct sm_line_answer *ret)
+struct sm_error *sm_line_search_find(struct sm_line_search *search, uint64_t address,
+				     struct sm_line_frames *frames, struct sm_line_answer *ret)
 {
+	struct sm_line_index *index = search->index;
 	struct sm_line_span span;
 	struct sm_line_unit unit;
 	size_t number;
@@ -169,10 +205,10 @@ struct sm_error *sm_line_index_search(struct sm_line_index *index, uint64_t addr
 	read_item(index, SM_LINE_UNITS, span.unit, sizeof(unit), &unit);
 
 	if (span.function)
-		SM_TRY(add_scopes(index, &unit, span.function, address, frames));
+		SM_TRY(add_scopes(search, &unit, span.function, address, frames));
 	else
 		SM_TRY_ALLOC(sm_vec_push(frames, (struct sm_line_frame){ 0 }));
-	if (span.rows)
+	if (span.rows && !index->failed)
 		find_row(index, &unit, span.rows, address, sm_vec_last(frames));
 	ret->depth = (uint32_t)(frames->count - ret->first_frame);
 	ret->is_folded =

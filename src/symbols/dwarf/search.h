@@ -24,9 +24,36 @@ struct sm_line_answer {
 	uint64_t dwo_stamp;
 };
 
+struct sm_scope_range {
+	uint64_t start, length;
+	uint64_t base;	     /* for the scope's callees */
+	const uint8_t *rest; /* of its record, after its ranges */
+	size_t rest_size;
+};
+
+/* The scopes that have one caller. */
+struct sm_search_level {
+	const uint8_t *first;
+	struct sm_cursor unread;
+	uint64_t base;
+	size_t end; /* of the ranges of those that were read; they follow the level before's */
+};
+
+/*
+ * It keeps what it has read on the way to the last address, so that addresses in order cost one
+ * pass over a function. Set `index`, and leave the rest zero.
+ */
+struct sm_line_search {
+	struct sm_line_index *index;
+	SM_VEC(struct sm_search_level) levels; /* by depth */
+	SM_VEC(struct sm_scope_range) ranges;
+};
+
+void sm_line_search_free(struct sm_line_search *search);
+
 /* Adds to `frames`. No answer is to be used once the index has `failed`. */
-struct sm_error *sm_line_index_search(struct sm_line_index *index, uint64_t address,
-				      struct sm_line_frames *frames, struct sm_line_answer *ret);
+struct sm_error *sm_line_search_find(struct sm_line_search *search, uint64_t address,
+				     struct sm_line_frames *frames, struct sm_line_answer *ret);
 
 static inline size_t sm_line_index_unit_count(const struct sm_line_index *index)
 {

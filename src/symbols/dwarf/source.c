@@ -135,11 +135,12 @@ void sm_line_answers_free(struct sm_line_answers *answers)
 static struct sm_error *search_all(struct sm_line_index *index, const struct sm_lookups *lookups,
 				   struct sm_line_answers *ret)
 {
+	SM_GUARD(sm_line_search_free) struct sm_line_search search = { index };
 	ret->count = ret->frames.count = 0;
 	SM_TRY_ALLOC(sm_vec_extend(ret, lookups->count));
 	for (size_t i = 0; i < lookups->count; i++)
-		SM_TRY(sm_line_index_search(index, lookups->items[i].address, &ret->frames,
-					    &ret->items[i]));
+		SM_TRY(sm_line_search_find(&search, lookups->items[i].address, &ret->frames,
+					   &ret->items[i]));
 	return NULL;
 }
 
