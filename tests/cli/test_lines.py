@@ -8,23 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from support.lines import (CHAIN, LEAF, ONLY_OUTER, SOURCES, Chains, build, claim_size, frame, marked, move, overwrite,
-                           sample_functions, section, separate)
+from support.lines import (CHAIN, LEAF, ONLY_OUTER, SECOND, SOURCES, Chains, assert_whole, build, claim_size, frame,
+                           marked, move, overwrite, sample_both, sample_functions, section, separate)
 from support.tools import folded, stackmill, tool
-
-SECOND = LEAF, frame("second", "second.c", "second")
-
-
-def assert_whole(recording, *options):
-    chains = Chains(recording, *options)
-    assert {CHAIN, SECOND} <= chains
-    assert all(source for chain in chains for _, source, _ in chain)
-    assert not chains.warnings
-    return chains
-
-
-def sample_both(program):
-    return sample_functions(program, "outer", "second")
 
 
 @pytest.mark.parametrize("version", [2, 3, 4, 5])
@@ -125,36 +111,6 @@ def test_go():
     assert tuple(frame(f"main.{name}", "chain.go", name) for name in ("leaf", "middle", "outer")) in chains
 
 
-class TestSplitDwarf:
-    @pytest.fixture
-    def recording(self):
-        return sample_both(build("gcc", "-gsplit-dwarf", "-gdwarf-4"))
-
-    @staticmethod
-    def assert_one_unit_lost(recording):
-        chains = Chains(recording)
-        assert {SECOND} | ONLY_OUTER <= chains and CHAIN not in chains
-        assert chains.warned_once("app-chain.c.dwo is missing or from another build")
-
-    def test_moved_with_the_program(self, recording):
-        for name in "app", "app-chain.c.dwo", "app-second.c.dwo":
-            move(name, f"moved/{name}")
-        assert_whole(recording, "--symdir", "moved")
-
-    def test_missing(self, recording):
-        os.remove("app-chain.c.dwo")
-        self.assert_one_unit_lost(recording)
-
-    def test_from_another_build(self, recording):
-        shutil.copy("app-second.c.dwo", "app-chain.c.dwo")
-        self.assert_one_unit_lost(recording)
-
-    def test_fifo(self, recording):
-        os.remove("app-chain.c.dwo")
-        os.mkfifo("app-chain.c.dwo")
-        self.assert_one_unit_lost(recording)
-
-
 class TestDwz:
     @staticmethod
     def share(*flags, name="shared.dwz"):
@@ -205,13 +161,23 @@ class TestDwz:
         self.assert_no_lines(recording, "dwz file")
 
     def test_supplementary_file_of_dwarf_5(self):
-        self.assert_no_lines(self.share("--dwarf-5"), "--dwarf-5")
+        recording = self.share("--dwarf-5")
+        assert_whole(recording)
+        move("shared.dwz", "symbols/any-name")
+        self.assert_no_lines(recording, "dwz file", "--symdir")
+        assert_whole(recording, "--symdir", "symbols")
 
-    def test_cpp_scopes_in_the_shared_file(self):
+    def test_supplementary_file_from_another_build(self):
+        recording = self.share("--dwarf-5")
+        overwrite("shared.dwz", section("shared.dwz", ".debug_sup").stop - 4, b"else")
+        self.assert_no_lines(recording, "shared.dwz has build id")
+
+    @pytest.mark.parametrize("flags", [[], ["--dwarf-5"]])
+    def test_cpp_scopes_in_the_shared_file(self, flags):
         recording = sample_functions(build("g++", sources=["scopes.cc"]), "shapes::outer")
         before = Chains(recording)
         shutil.copy("app", "twin")
-        tool("dwz", "-m", "shared.dwz", "app", "twin")
+        tool("dwz", *flags, "-m", "shared.dwz", "app", "twin")
         assert Chains(recording) == before and max(map(len, before)) == 3
 
 

@@ -1,11 +1,11 @@
 add_library(jobs OBJECT jobs.c)
 target_link_libraries(jobs PUBLIC objects)
 
-add_executable(replay replay.c fuzz_targets.c)
+add_executable(replay replay.c fuzz_targets.c fuzz_lines.c)
 target_link_libraries(replay PRIVATE jobs objects)
 
 if(STACKMILL_SANITIZE MATCHES fuzzer)
-  add_executable(fuzzer fuzz_targets.c)
+  add_executable(fuzzer fuzz_targets.c fuzz_lines.c)
   target_link_libraries(fuzzer PRIVATE jobs objects)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

@@ -1,6 +1,7 @@
 #include "fuzz_targets.h"
 
 #include "base/sink.h"
+#include "fuzz_lines.h"
 #include "input/perf/reader.h"
 #include "input/perf_proto/reader.h"
 #include "input/report/records.h"
@@ -105,6 +106,13 @@ static void run_jobs(struct job_context *context)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	const char *lines_target = lines_target_of(data, size);
+	if (lines_target) {
+		if (!wanted_target || strcmp(wanted_target, lines_target) == 0)
+			fuzz_lines(data, size);
+		return 0;
+	}
+
 	char recording[64], kallsyms[64], side_path[64];
 	snprintf(recording, sizeof(recording), "%s/perf.data", folder);
 	snprintf(kallsyms, sizeof(kallsyms), "%s/kallsyms", folder);

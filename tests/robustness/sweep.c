@@ -2,8 +2,9 @@
  * Runs each job that suits an input again and again, and fails each of its allocations and writes
  * in turn. It must end in the right output or in a clean error. LeakSanitizer looks for leaks.
  *
- * usage: sweep [-d] INPUT THREADS KALLSYMS [MAPPING]     in a folder where it can make "out/"
+ * usage: sweep [-d|-1] INPUT THREADS KALLSYMS [MAPPING]     in a folder where it can make "out/"
  * -d adds the jobs that make a database: SQLite allocates thousands of times, whatever the input.
+ * -1 runs the first job alone, for an input whose binaries are what is under test.
  * Prints each job with the numbers of allocations and writes that it failed.
  */
 #include "base/file.h"
@@ -106,13 +107,15 @@ static long sweep(const struct job *job, struct job_context *context, const stru
 int main(int argc, char **argv)
 {
 	bool with_databases = argc > 1 && strcmp(argv[1], "-d") == 0;
-	argv += with_databases;
-	if (argc - with_databases < 4)
-		errx(2, "usage: sweep [-d] INPUT THREADS KALLSYMS [MAPPING]");
+	bool first_alone = argc > 1 && strcmp(argv[1], "-1") == 0;
+	argv += with_databases + first_alone;
+	if (argc - with_databases - first_alone < 4)
+		errx(2, "usage: sweep [-d|-1] INPUT THREADS KALLSYMS [MAPPING]");
 	struct job_context context = {
 		{ sizeof(context.input), argv[1] },
 		{ sizeof(context.opts), .threads = (unsigned)strtoul(argv[2], NULL, 10),
-		  .kallsyms = argv[3], .proguard_mappings = (const char *const *)argv + 4 },
+		  .cache_dir = "cache", .kallsyms = argv[3],
+		  .proguard_mappings = (const char *const *)argv + 4 },
 		.path = OUTPUT,
 	};
 	struct sm_profile *profile;
@@ -122,7 +125,7 @@ int main(int argc, char **argv)
 	context.profile = profile;
 
 	for (const struct job *job = jobs; job->name; job++) {
-		if (job->makes_database && !with_databases)
+		if ((job->makes_database && !with_databases) || (first_alone && job != jobs))
 			continue;
 		SM_GUARD(free_outcome)
 		struct outcome right = attempt(job, &context, FAULT_ALLOCATION, -1);

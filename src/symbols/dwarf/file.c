@@ -162,8 +162,8 @@ struct sm_error *sm_dwarf_load(struct sm_dwarf *dwarf, unsigned threads)
 				!sm_module_relocate(dwarf->elf, dwarf->homes[id], dwarf->copies[id],
 						    dwarf->stored[id].size);
 	/* A package has a table of its units. */
-	return dwarf->is_damaged || dwarf->homes[SM_DEBUG_CU_INDEX] ? NULL
-								    : sm_dwarf_list_units(dwarf);
+	bool is_package = dwarf->role == SM_DWARF_SPLIT && dwarf->homes[SM_DEBUG_CU_INDEX];
+	return dwarf->is_damaged || is_package ? NULL : sm_dwarf_list_units(dwarf);
 }
 
 void sm_dwarf_unload(struct sm_dwarf *dwarf)

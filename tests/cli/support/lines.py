@@ -6,6 +6,7 @@ import struct
 from pathlib import Path
 
 from .recording import KERNEL_START, Recording
+from .seeds import keep_seeds
 from .tools import PROGRAMS, pprof, tool
 
 SOURCES = PROGRAMS / "lines"
@@ -70,6 +71,7 @@ def sample_functions(program, *names, path=None, pid=2**22 + 7, recording=None, 
     segments = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", tool("readelf", "-lW", program))
     offset, address, size = (int(field, 16) for field in segments[0])
     start, known = LOAD_ADDRESS + offset, functions(program)
+    keep_seeds([program])
     recording = recording or Recording()
     recording.comm(pid, "app", exec=True)
     recording.mmap(pid, start & ~0xfff, (start % 0x1000 + size + 0xfff) & ~0xfff, path or program, offset & ~0xfff,
@@ -91,6 +93,7 @@ def frame(name, source, mark):
 
 
 LEAF = frame("leaf", "leaf.h", "leaf")
+SECOND = LEAF, frame("second", "second.c", "second")
 CHAIN = LEAF, frame("middle", "chain.c", "middle"), frame("outer", "chain.c", "outer")
 ONLY_OUTER = {(("outer", "", 0),)}
 
@@ -110,6 +113,27 @@ class Chains(set):
 
     def warned_once(self, *phrases):
         return len(self.warnings) == 1 and all(str(phrase) in self.warnings[0] for phrase in phrases)
+
+
+def sample_both(program):
+    return sample_functions(program, "outer", "second")
+
+
+def assert_whole(recording, *options):
+    chains = Chains(recording, *options)
+    assert {CHAIN, SECOND} <= chains
+    assert all(source for chain in chains for _, source, _ in chain)
+    assert not chains.warnings
+    return chains
+
+
+def make_large(program):
+    """Adds enough DWARF, of a kind that it does not use, for the program to be worth a place in the cache."""
+    with open("padding", "wb") as padding:
+        padding.write(b"\xff" * 12)  # a length at which readers stop
+        padding.truncate(16 << 20)
+    tool("llvm-objcopy", "--add-section=.debug_types=padding", program)
+    return program
 
 
 def claim_size(path, name, size):
