@@ -98,18 +98,19 @@ void sm_cache_entry_close(struct sm_cache_entry *entry)
 	*entry = (struct sm_cache_entry){ 0 };
 }
 
-bool sm_cache_entry_check(struct sm_cache_entry *entry, size_t part, size_t offset, size_t size)
+bool sm_cache_entry_check(const struct sm_cache_entry *entry, size_t part, size_t offset,
+			  size_t size)
 {
 	const uint8_t *checksums = entry->file + sizeof(struct header);
 	for (size_t at = offset - offset % SM_CACHE_BLOCK; at < offset + size;
 	     at += SM_CACHE_BLOCK) {
 		size_t block = entry->first_blocks[part] + at / SM_CACHE_BLOCK;
-		if (entry->is_checked[block])
+		if (atomic_load_explicit(&entry->is_checked[block], memory_order_relaxed))
 			continue;
 		if (sm_load_u64(checksums + block * sizeof(uint64_t), false) !=
 		    checksum_of_block(entry->parts[part], at, entry->stamp, block))
 			return false;
-		entry->is_checked[block] = true;
+		atomic_store_explicit(&entry->is_checked[block], true, memory_order_relaxed);
 	}
 	return true;
 }

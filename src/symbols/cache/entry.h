@@ -7,6 +7,7 @@
 
 #include "base/cursor.h"
 #include "symbols/cache/folder.h"
+#include <stdatomic.h>
 
 enum { SM_CACHE_PARTS = 6, SM_CACHE_BLOCK = 4 << 10, SM_CACHE_SOURCE_SIZE = 1024 };
 
@@ -15,14 +16,14 @@ struct sm_cache_key {
 	uint64_t stamp; /* of all else that the parts depend on, their format included */
 };
 
-/* For one thread at a time. All zeros is a closed one. */
+/* Threads may share an open one. All zeros is a closed one. */
 struct sm_cache_entry {
 	const uint8_t *file; /* NULL if it is not open */
 	size_t file_size;
 	uint64_t stamp;
 	struct sm_cursor parts[SM_CACHE_PARTS];
 	size_t first_blocks[SM_CACHE_PARTS];
-	bool *is_checked; /* by block */
+	atomic_bool *is_checked; /* by block */
 };
 
 /* Leaves `ret` closed if there is no entry with that key. An open one counts as used. */
@@ -31,7 +32,8 @@ struct sm_error *sm_cache_entry_open(const struct sm_cache *cache, struct sm_cac
 void sm_cache_entry_close(struct sm_cache_entry *entry);
 
 /* Whether these bytes, which lie within the part, are those that were written. */
-bool sm_cache_entry_check(struct sm_cache_entry *entry, size_t part, size_t offset, size_t size);
+bool sm_cache_entry_check(const struct sm_cache_entry *entry, size_t part, size_t offset,
+			  size_t size);
 
 /* Replaces the build id's entry, and evicts others to make room. `source` is only for listings. */
 struct sm_error *sm_cache_entry_write(const struct sm_cache *cache, struct sm_cache_key key,

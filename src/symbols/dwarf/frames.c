@@ -1,5 +1,6 @@
 #include "symbols/dwarf/frames.h"
 
+#include "base/table.h"
 #include "symbols/names/demangle.h"
 
 /* Its strings are compared by address. */

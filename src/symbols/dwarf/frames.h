@@ -1,7 +1,7 @@
 /* Joining what DWARF says of an address with its symbol, and giving the result as frames. */
 #pragma once
 
-#include "symbols/dwarf/source.h"
+#include "symbols/dwarf/answers.h"
 #include "symbols/names/names.h"
 
 /* What some lookups have lost, and why. */

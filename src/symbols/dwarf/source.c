@@ -126,24 +126,6 @@ static struct sm_error *store(struct sm_dwarf_source *source)
 				    source->index.parts);
 }
 
-void sm_line_answers_free(struct sm_line_answers *answers)
-{
-	sm_vec_free(answers);
-	sm_vec_free(&answers->frames);
-}
-
-static struct sm_error *search_all(struct sm_line_index *index, const struct sm_lookups *lookups,
-				   struct sm_line_answers *ret)
-{
-	SM_GUARD(sm_line_search_free) struct sm_line_search search = { index };
-	ret->count = ret->frames.count = 0;
-	SM_TRY_ALLOC(sm_vec_extend(ret, lookups->count));
-	for (size_t i = 0; i < lookups->count; i++)
-		SM_TRY(sm_line_search_find(&search, lookups->items[i].address, &ret->frames,
-					   &ret->items[i]));
-	return NULL;
-}
-
 /* There may be thousands of .dwo files, so the key leaves them out, and an answer names its own. */
 static struct sm_error *check_dwo_files(struct sm_dwarf_source *source,
 					const struct sm_line_answers *answers)
@@ -172,7 +154,7 @@ struct sm_error *sm_dwarf_source_ask(struct sm_dwarf_source *source,
 	if (is_first && uses_cache)
 		SM_TRY(open_cached(source));
 	if (source->is_whole) {
-		SM_TRY(search_all(&source->index, lookups, ret));
+		SM_TRY(sm_line_index_answer(&source->index, lookups, source->search->threads, ret));
 		if (source->index.entry.file)
 			SM_TRY(check_dwo_files(source, ret));
 		if (!source->index.failed)
@@ -185,7 +167,7 @@ struct sm_error *sm_dwarf_source_ask(struct sm_dwarf_source *source,
 	if (uses_cache)
 		sm_error_free(
 			store(source)); /* a failure costs the next run its time, and no more */
-	return search_all(&source->index, lookups, ret);
+	return sm_line_index_answer(&source->index, lookups, source->search->threads, ret);
 }
 
 /* Reads all of the entry, and asks about the .dwo file of every unit. */

@@ -1,9 +1,8 @@
 /* A binary's DWARF, and the choice of where its index comes from. For one thread at a time. */
 #pragma once
 
-#include "symbols/dwarf/search.h"
+#include "symbols/dwarf/answers.h"
 #include "symbols/dwarf/split.h"
-#include "symbols/names/lookup.h"
 #include <stackmill/cache.h>
 
 /* It must not be moved. */
@@ -24,15 +23,7 @@ struct sm_error *sm_dwarf_source_open(const struct sm_binary *binary,
 				      const struct sm_search *search, struct sm_dwarf_source *ret);
 void sm_dwarf_source_close(struct sm_dwarf_source *source);
 
-/* They last until the next question. */
-struct sm_line_answers {
-	SM_VEC_FIELDS(struct sm_line_answer); /* by lookup */
-	struct sm_line_frames frames;
-};
-
-void sm_line_answers_free(struct sm_line_answers *answers);
-
-/* `lookups` are sorted by address. */
+/* `lookups` are sorted by address. The answers last until the next question. */
 struct sm_error *sm_dwarf_source_ask(struct sm_dwarf_source *source,
 				     const struct sm_lookups *lookups, struct sm_line_answers *ret);
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "symbols/dwarf/frames.h"
+#include "symbols/dwarf/source.h"
 #include "symbols/find/finder.h"
 
 #define NO_LINES "frames of %s have no lines: "
