@@ -10,7 +10,9 @@ struct sm_error *sm_dwarf_source_open(const struct sm_binary *binary,
 				      const struct sm_elf *supplement,
 				      const struct sm_search *search, struct sm_dwarf_source *ret)
 {
-	*ret = (struct sm_dwarf_source){ search, sm_dwarf_locate(binary->dwarf, SM_DWARF_MAIN) };
+	*ret = (struct sm_dwarf_source){ search,
+					 { search->cache_dir, search->cache_size },
+					 sm_dwarf_locate(binary->dwarf, SM_DWARF_MAIN) };
 	if (supplement) {
 		ret->supplement = sm_dwarf_locate(supplement, SM_DWARF_SUPPLEMENT);
 		ret->main.supplement = &ret->supplement;
@@ -114,7 +116,7 @@ static struct sm_error *open_cached(struct sm_dwarf_source *source)
 {
 	struct sm_line_index *index = &source->index;
 	sm_line_index_free(index);
-	SM_TRY(sm_cache_entry_open(&source->search->cache, key_of(source), &index->entry));
+	SM_TRY(sm_cache_entry_open(&source->cache, key_of(source), &index->entry));
 	memcpy(index->parts, index->entry.parts, sizeof(index->parts));
 	source->is_whole = index->entry.file;
 	return NULL;
@@ -122,7 +124,7 @@ static struct sm_error *open_cached(struct sm_dwarf_source *source)
 
 static struct sm_error *store(struct sm_dwarf_source *source)
 {
-	return sm_cache_entry_write(&source->search->cache, key_of(source), source->main.elf->path,
+	return sm_cache_entry_write(&source->cache, key_of(source), source->main.elf->path,
 				    source->index.parts);
 }
 
@@ -147,7 +149,7 @@ static struct sm_error *check_dwo_files(struct sm_dwarf_source *source,
 struct sm_error *sm_dwarf_source_ask(struct sm_dwarf_source *source,
 				     const struct sm_lookups *lookups, struct sm_line_answers *ret)
 {
-	const char *folder = source->search->cache.folder;
+	const char *folder = source->cache.folder;
 	bool uses_cache = folder && has_identity(source) && is_worth_caching(source);
 	bool is_first = !source->was_asked;
 	source->was_asked = true;
@@ -195,8 +197,8 @@ struct sm_error *sm_dwarf_source_fill_cache(struct sm_dwarf_source *source,
 	*ret = source->is_whole && !source->index.failed ? SM_CACHE_PRESENT : SM_CACHE_ADDED;
 	if (*ret == SM_CACHE_PRESENT)
 		return NULL;
-	if (!sm_cache_prepare(source->search->cache.folder))
-		return sm_error_system(source->search->cache.folder, "write");
+	if (!sm_cache_prepare(source->cache.folder))
+		return sm_error_system(source->cache.folder, "write");
 	SM_TRY(build(source, NULL, true));
 	return store(source);
 }

@@ -8,6 +8,7 @@
 /* It must not be moved. */
 struct sm_dwarf_source {
 	const struct sm_search *search;
+	struct sm_cache cache;
 	struct sm_dwarf main, supplement;
 	struct sm_split_files split;
 	bool is_loaded;

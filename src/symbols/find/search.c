@@ -29,14 +29,15 @@ static struct sm_error *check_file(const char *path)
 
 struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_search *ret)
 {
-	*ret = (struct sm_search){ .symbols = opts->symbols,
-				   .threads = sm_thread_count(opts->threads),
-				   .symfs = opts->symfs,
-				   .kallsyms = opts->kallsyms,
-				   .vmlinux = opts->vmlinux,
-				   .cache = { opts->cache_dir, opts->cache_size
-								       ? opts->cache_size
-								       : SM_DEFAULT_CACHE_SIZE } };
+	*ret = (struct sm_search){
+		.symbols = opts->symbols,
+		.threads = sm_thread_count(opts->threads),
+		.symfs = opts->symfs,
+		.kallsyms = opts->kallsyms,
+		.vmlinux = opts->vmlinux,
+		.cache_dir = opts->cache_dir && *opts->cache_dir ? opts->cache_dir : NULL,
+		.cache_size = opts->cache_size ? opts->cache_size : SM_DEFAULT_CACHE_SIZE
+	};
 	uname(&ret->host);
 	SM_TRY(sm_read_notes_build_id("/sys/kernel/notes", ret->host_kernel_id));
 	SM_TRY(check_folder(opts->symfs));

@@ -3,7 +3,6 @@
 
 #include "profile/profile.h"
 #include "record/abi.h"
-#include "symbols/cache/folder.h"
 #include "symbols/find/debuginfod.h"
 #include "symbols/find/symdirs.h"
 #include <stackmill/convert.h>
@@ -17,7 +16,8 @@ struct sm_search {
 	struct sm_debuginfod *debuginfod;	/* NULL if no server is set */
 	char *perf_cache;			/* NULL without a home folder */
 	struct sm_held_files *held;		/* NULL unless we are recording */
-	struct sm_cache cache;
+	const char *cache_dir;			/* for indexes; NULL for none */
+	uint64_t cache_size;
 	struct utsname host;
 	char host_kernel_id[2 * SM_BUILD_ID_SIZE + 1]; /* empty if it cannot be read */
 };
