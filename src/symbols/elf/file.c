@@ -42,9 +42,10 @@ bool sm_elf_read_supplement(const struct sm_elf *file, struct sm_elf_supplement 
 	Elf_Scn *standard = sm_elf_section(file, ".debug_sup", &header);
 	Elf_Scn *section = standard ? standard : sm_elf_section(file, ".gnu_debugaltlink", &header);
 	Elf_Data *data = elf_rawdata(section, NULL);
-	struct sm_cursor cur = { .data = data ? data->d_buf : NULL,
-				 .len = data ? data->d_size : 0 };
 	*ret = (struct sm_elf_supplement){ 0 };
+	if (!data || !data->d_buf)
+		return section;
+	struct sm_cursor cur = { .data = data->d_buf, .len = data->d_size };
 	if (standard) {
 		const uint8_t *version_and_role = sm_cursor_take(&cur, 3);
 		ret->is_this_file = version_and_role && version_and_role[2];
