@@ -11,7 +11,7 @@ export PYTHON_ENVIRONMENTS
 BENCH_DIR ?= $(BUILD)/bench
 FUZZ_SECONDS ?= 600
 TESTS ?= tests/cli
-THREADED_TESTS = $(addprefix tests/cli/test_,threads.py merging.py record.py)
+THREADED_TESTS = $(addprefix tests/cli/test_,threads.py merging.py record.py line_oracles.py)
 
 .PHONY: all demo install package test test-sanitized test-install test-threads test-spark test-go test-kernel fuzz lint format bench clean
 

@@ -114,6 +114,10 @@ struct sm_convert_opts {
 	bool fold_recursion; /**< keep one round of the calls that repeat */
 	const char *root_at; /**< start at the outermost match, and drop stacks with none */
 	const char *hide;    /**< leave out the frames that match */
+
+	/* Indexes of large binaries are kept between calls only on request: see cache.h. */
+	const char *cache_dir; /**< such as sm_cache_default_dir(); NULL for none */
+	uint64_t cache_size;   /**< the most bytes that it may hold; 0 is SM_DEFAULT_CACHE_SIZE */
 };
 
 /**

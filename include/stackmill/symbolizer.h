@@ -9,8 +9,8 @@
 struct sm_symbolizer;
 
 /**
- * Of `opts`, which may be NULL, it copies the callbacks, the threads, and what says where symbols
- * are. Callbacks run on the thread that asks.
+ * Of `opts`, which may be NULL, it copies the callbacks, the threads, the cache, and what says
+ * where symbols are. Callbacks run on the thread that asks.
  */
 SM_API struct sm_error *sm_symbolizer_new(const struct sm_convert_opts *opts,
 					  struct sm_symbolizer **ret);

@@ -62,11 +62,24 @@ bool sm_is_control(uint32_t code)
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029;
 }
 
+/* How many bytes at the start are printable ASCII, in steps of eight. */
+static size_t plain_prefix(const uint8_t *bytes, size_t size)
+{
+	const uint64_t ones = UINT64_MAX / UINT8_MAX;
+	size_t at = 0;
+	for (uint64_t word; size - at >= sizeof(word); at += sizeof(word)) {
+		memcpy(&word, bytes + at, sizeof(word));
+		if (((word - ' ' * ones) | (word + ones) | word) & 0x80 * ones)
+			break;
+	}
+	return at;
+}
+
 bool sm_append_escaped(struct sm_bytes *out, struct sm_text text, enum sm_escape escape)
 {
 	const uint8_t *bytes = (const uint8_t *)text.chars;
 	size_t copied = 0;
-	for (size_t at = 0; at < text.length;) {
+	for (size_t at = plain_prefix(bytes, text.length); at < text.length;) {
 		uint32_t code;
 		size_t length = sm_decode_character(bytes + at, text.length - at, &code);
 		if (length ? escape == SM_ESCAPE_INVALID || !sm_is_control(code)

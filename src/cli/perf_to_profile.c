@@ -1,3 +1,4 @@
+#include "cli/cache_choice.h"
 #include "cli/cli.h"
 #include "cli/messages.h"
 #include "cli/output.h"
@@ -33,6 +34,7 @@ int run_perf_to_profile(int argc, char **argv)
 		.write = { .size = sizeof(request.write), .uncompressed = true },
 	};
 	bool overwrite = false;
+	choose_cache(&request.convert);
 
 	for (int flag; (flag = getopt_long(argc, argv, ":i:o:fjh", options, NULL)) != -1;) {
 		if (flag == 'i')

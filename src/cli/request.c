@@ -1,5 +1,6 @@
 #include "cli/request.h"
 
+#include "cli/cache_choice.h"
 #include "cli/cli.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
@@ -68,6 +69,7 @@ const struct flag binary_flags[] = {
 
 const struct flag name_flags[] = {
 	{ "symbols", set_symbols, REQUEST(convert.symbols), "none, functions or lines" },
+	{ "no-cache", set_no_cache, REQUEST(convert.cache_dir) },
 	{ "kallsyms", set_text, REQUEST(convert.kallsyms), "a file" },
 	{ "vmlinux", set_text, REQUEST(convert.vmlinux), "a file" },
 	{ "proguard-mapping-file", set_word, REQUEST(convert.proguard_mappings), "a file" },
@@ -115,9 +117,11 @@ const struct flag general_flags[] = {
 
 struct request new_request(const char *command)
 {
-	return (struct request){ .command = command,
-				 .convert.size = sizeof(struct sm_convert_opts),
-				 .write.size = sizeof(struct sm_write_opts) };
+	struct request request = { .command = command,
+				   .convert.size = sizeof(struct sm_convert_opts),
+				   .write.size = sizeof(struct sm_write_opts) };
+	choose_cache(&request.convert);
+	return request;
 }
 
 void free_request(struct request *request)

@@ -43,6 +43,7 @@ extern const struct flag name_flags[];
 #define NAME_HELP                                                                    \
 	"  --symbols none|functions|lines\n"                                         \
 	"                         how much to look up (default: lines)\n"            \
+	"  --no-cache             neither use nor keep indexes of large binaries\n"  \
 	"  --kallsyms FILE        a copy of the recorded machine's /proc/kallsyms\n" \
 	"  --vmlinux FILE         its kernel image, which also gives lines\n"        \
 	"  --proguard-mapping-file FILE\n"                                           \

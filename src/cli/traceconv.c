@@ -1,4 +1,5 @@
 /* `traceconv profile`, with that tool's flags, file names and sample types. */
+#include "cli/cache_choice.h"
 #include "cli/cli.h"
 #include "cli/messages.h"
 #include "cli/output.h"
@@ -252,6 +253,7 @@ int run_traceconv(int argc, char **argv)
 					      .uncompressed = true },
 			   } };
 	struct sm_convert_opts *opts = &job.request.convert;
+	choose_cache(opts);
 	read_list("PERFETTO_BINARY_PATH", &job.binary_path, &opts->symdirs);
 	read_list("PERFETTO_PROGUARD_MAP", &job.proguard_map, &opts->package_mappings);
 

@@ -24,11 +24,17 @@ static struct sm_error *set_up(struct owner *self, const struct sm_convert_opts 
 {
 	struct sm_convert_opts all;
 	SM_TRY(sm_copy_options("sm_convert_opts", given, sizeof(all), &all));
-	struct sm_convert_opts opts = { sizeof(opts), all.callbacks, .threads = all.threads,
-					.symbols = all.symbols, .symfs = all.symfs };
+	struct sm_convert_opts opts = { sizeof(opts),
+					all.callbacks,
+					.threads = all.threads,
+					.symbols = all.symbols,
+					.symfs = all.symfs,
+					.cache_dir = all.cache_dir,
+					.cache_size = all.cache_size };
 	if (opts.symbols == SM_SYMBOLS_NONE)
 		return sm_error_usage("a symbolizer needs a level of symbols other than none");
 	SM_TRY(keep_string(self, &opts.symfs));
+	SM_TRY(keep_string(self, &opts.cache_dir));
 	for (const char *const *folder = all.symdirs; folder && *folder; folder++) {
 		SM_TRY_ALLOC(sm_vec_push(&self->symdirs, *folder));
 		SM_TRY(keep_string(self, sm_vec_last(&self->symdirs)));

@@ -54,6 +54,9 @@ static void unescape(char *text)
 
 char *sm_demangle_rust(const char *symbol)
 {
+	/* The older scheme ends in a hash. libiberty is slow to see that a C++ name has none. */
+	if (sm_starts_with(symbol, "_ZN") && !strstr(symbol, "17h"))
+		return NULL;
 	char *name = rust_demangle(symbol, DMGL_NO_OPTS);
 	/* In the older scheme, libiberty gives up on a component at its first escape past ASCII. */
 	char *rest = name && sm_starts_with(symbol, "_ZN") ? strstr(name, "$u") : NULL;
