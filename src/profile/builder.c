@@ -3,8 +3,7 @@
 struct sm_error *sm_builder_init(const struct sm_convert_opts *opts, struct sm_profile *profile,
 				 struct sm_builder *ret)
 {
-	*ret = (struct sm_builder){ opts, profile,
-				    .keeps_threads = opts->timeline || opts->activity };
+	*ret = (struct sm_builder){ opts, profile };
 	SM_TRY(sm_filter_init(opts, profile, &ret->filter));
 	return sm_labeller_init(opts, profile, &ret->labeller);
 }
@@ -78,7 +77,8 @@ struct sm_error *sm_builder_context(struct sm_builder *self, const struct sm_own
 		SM_TRY(make_up_name(self->profile, owner, &key.thread_name));
 	if (opts->split)
 		SM_TRY(find_part(self, owner, &key.part_plus_one));
-	if (self->keeps_threads && owner->known & SM_KNOWS_THREAD)
+	bool keeps_threads = opts->timeline || (opts->activity && !self->is_one_of_many);
+	if (keeps_threads && owner->known & SM_KNOWS_THREAD)
 		SM_TRY(find_thread(self, owner, owner->lifetime, &key.thread));
 	if (self->labeller.wanted || owner->heap || details)
 		return context_with_labels(self, owner, details, key, ret);

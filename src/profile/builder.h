@@ -30,7 +30,7 @@ struct sm_builder {
 	struct sm_filter filter;
 	struct sm_labeller labeller;
 
-	bool keeps_threads; /* apart by their ids, and not only by their names */
+	bool is_one_of_many; /* whose threads, if kept apart, would keep stacks from being summed */
 
 	/* The input sets these two. */
 	uint32_t origin;

@@ -109,8 +109,7 @@ static struct sm_error *read_member(void *context, struct sm_work work)
 	SM_TRY(sm_draft_init(self->total->setup, draft));
 	draft->opts.callbacks = &callbacks;
 	draft->opts.threads /= self->threads;
-	/* The threads of a fleet would keep its stacks from being summed. */
-	draft->builder.keeps_threads &= draft->opts.timeline || self->count == 1;
+	draft->builder.is_one_of_many = self->count > 1;
 	draft->unwind_tables.cache = &self->unwind_tables;
 	member->error = sm_take_in_input(draft, &member->input, self->driver);
 	SM_TRY_ALLOC(!member->log.failed);
