@@ -63,7 +63,8 @@ static bool decodes_well(struct sm_shapes *shapes, const struct sm_event *event,
 	if (err) {
 		sm_error_free(err);
 		/* Then the decoder's own error is the one to give. */
-		return is_newer_abi(sample.regs_abi) || is_newer_abi(rest.intr_abi);
+		return (event->fields & SM_SAMPLE_READ && event->read_fields > SM_READ_KNOWN) ||
+		       is_newer_abi(sample.regs_abi) || is_newer_abi(rest.intr_abi);
 	}
 	if (event->fields & ~(uint64_t)KNOWN_FIELDS)
 		return true;
