@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 
 import pytest
 
@@ -23,6 +24,10 @@ def summary_of(path):
         settings = {**os.environ, "PROFILER_CLI_SESSION_DIR": sessions, "PROFILER_CLI_NO_SYMBOLICATE": "1"}
         daemon = subprocess.Popen(["node", PROFILER, "--daemon", os.path.abspath(path), "--session", "s"], env=settings)
         try:
+            # This file is the last of the session to appear.
+            while not os.path.exists(f"{sessions}/current.txt"):
+                assert daemon.poll() is None
+                time.sleep(0.05)
             for _ in range(30):
                 asked = subprocess.run(["node", PROFILER, "profile", "info", "--json", "--session", "s"], env=settings,
                                        capture_output=True, text=True)
