@@ -83,7 +83,8 @@ static struct sm_error *consult_cfi(struct sm_unwind_table *table, const struct 
 		/* Only now is a download worth the wait: naming makes them all side by side. */
 		SM_TRY(sm_binary_find(binary, table->search));
 		cfi = &table->debug_frames[1];
-		SM_TRY(sm_cfi_open_debug_frame(cfi, binary->debug == binary->code ? NULL : binary->debug));
+		SM_TRY(sm_cfi_open_debug_frame(cfi, binary->debug == binary->code ? NULL
+										  : binary->debug));
 		SM_TRY(sm_cfi_rule(cfi, arch, address, &table->rules, &site->rule));
 	}
 	if (site->rule)

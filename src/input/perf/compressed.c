@@ -90,7 +90,8 @@ static bool check(struct sm_compressed *self)
 			return false;
 		if (record.size > window->end - at)
 			break;
-		if (!(sm_is_plain_sample(self->shapes, &record) || sm_fields_fit(self->shapes, &record)) ||
+		if (!(sm_is_plain_sample(self->shapes, &record) ||
+		      sm_fields_fit(self->shapes, &record)) ||
 		    (self->has_zeros && goes_back_in_time(self->shapes->events, &record, &time)))
 			return false;
 	}

@@ -213,7 +213,7 @@ enum verdict { WHOLE, DAMAGED, UNENDED };
 
 /* Looks at the record that the window starts with. */
 static struct sm_error *examine(struct sm_framer *framer, struct sm_record *record,
-				       enum verdict *ret)
+				enum verdict *ret)
 {
 	*ret = UNENDED;
 	if (available(framer) < SM_RECORD_HEADER_SIZE)
@@ -263,7 +263,8 @@ static struct sm_error *next_stored(struct sm_framer *framer, struct sm_record *
 }
 
 /* Out of line, so that the usual way does not pay for its registers. */
-__attribute__((noinline)) static struct sm_error *next_of_any_kind(struct sm_framer *framer, struct sm_source **home, struct sm_record *ret)
+__attribute__((noinline)) static struct sm_error *
+next_of_any_kind(struct sm_framer *framer, struct sm_source **home, struct sm_record *ret)
 {
 	for (;;) {
 		if (framer->compressed.has_more) {

@@ -32,13 +32,16 @@ static inline bool sm_read_record_head(struct sm_record *record, const uint8_t *
 }
 
 /* A quick way to know that the fields of a whole record fit. False says nothing. */
-static inline bool sm_is_plain_sample(const struct sm_shapes *shapes, const struct sm_record *record)
+static inline bool sm_is_plain_sample(const struct sm_shapes *shapes,
+				      const struct sm_record *record)
 {
-	if (record->type != SM_RECORD_SAMPLE || !shapes->plain_size || record->size < shapes->plain_size)
+	if (record->type != SM_RECORD_SAMPLE || !shapes->plain_size ||
+	    record->size < shapes->plain_size)
 		return false;
 	const uint8_t *count = record->data + shapes->plain_size - sizeof(uint64_t);
 	uint64_t entries = shapes->has_chain ? sm_load_u64(count, record->swap) : 0;
-	return entries <= UINT16_MAX && record->size == shapes->plain_size + entries * sizeof(uint64_t);
+	return entries <= UINT16_MAX &&
+	       record->size == shapes->plain_size + entries * sizeof(uint64_t);
 }
 
 /* Whether the fields of a whole record agree with its size. */

@@ -107,7 +107,7 @@ SM_HOT bool sm_die_has(const struct sm_die *die, enum sm_attribute attribute)
 /* 0 if the DIE has no such attribute. */
 SM_HOT uint64_t sm_die_number(const struct sm_die *die, enum sm_attribute attribute)
 {
-	// NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): its layout says that it is set
+	// NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): the layout sets it
 	return sm_die_has(die, attribute) ? die->values[attribute].number : 0;
 }
 
