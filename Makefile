@@ -92,6 +92,7 @@ format:
 bench:
 	$(call build,bench)
 	bench/run $(BUILD)/stackmill $(BENCH_DIR)
+	bench/page $(BUILD)/stackmill $(BENCH_DIR)
 	bench/recorder $(BUILD)/stackmill $(BENCH_DIR)
 
 clean:
