@@ -12,6 +12,7 @@
 #define STACKMILL_STACKMILL_H
 
 #include <stackmill/annotate.h>
+#include <stackmill/archive.h>
 #include <stackmill/cache.h>
 #include <stackmill/common.h>
 #include <stackmill/convert.h>

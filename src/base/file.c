@@ -1,7 +1,6 @@
 #include "base/file.h"
 
 #include "base/limits.h"
-#include "base/source.h"
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -19,7 +18,7 @@ int sm_open_regular(const char *path, struct stat *status)
 	return -1;
 }
 
-static struct sm_error *read_all(struct sm_source *source, struct sm_bytes *ret)
+struct sm_error *sm_read_source(struct sm_source *source, struct sm_bytes *ret)
 {
 	ret->count = 0;
 	SM_TRY_ALLOC(sm_vec_reserve(ret, source->size + READ_SIZE + 1));
@@ -40,7 +39,7 @@ struct sm_error *sm_read_file(const char *path, struct sm_bytes *ret)
 {
 	struct sm_source *source;
 	SM_TRY(sm_source_open(path, &source));
-	struct sm_error *err = read_all(source, ret);
+	struct sm_error *err = sm_read_source(source, ret);
 	sm_source_close(source);
 	return err;
 }
@@ -56,7 +55,7 @@ struct sm_error *sm_read_file_if_present(const char *path, struct sm_bytes *ret)
 	struct sm_source *source = NULL;
 	struct sm_error *err = sm_source_open_fd(fd, path, &source);
 	if (!err)
-		err = read_all(source, ret);
+		err = sm_read_source(source, ret);
 	sm_source_close(source);
 	close(fd);
 	if (!err || sm_error_code(err) == SM_ERROR_NO_MEMORY)

@@ -1,7 +1,7 @@
 /* Reading files that a recording names, and that may be anything. */
 #pragma once
 
-#include "base/error.h"
+#include "base/source.h"
 #include "base/vec.h"
 #include <sys/stat.h>
 
@@ -10,6 +10,7 @@ int sm_open_regular(const char *path, struct stat *status);
 
 /* Reads all of a file or pipe, decompressed. A NUL follows the bytes, and is not counted. */
 struct sm_error *sm_read_file(const char *path, struct sm_bytes *ret);
+struct sm_error *sm_read_source(struct sm_source *source, struct sm_bytes *ret);
 
 /* The same for a regular file that may be absent or unreadable, which leaves `ret` empty. */
 struct sm_error *sm_read_file_if_present(const char *path, struct sm_bytes *ret);

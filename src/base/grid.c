@@ -157,26 +157,27 @@ static struct sm_text shorten(struct sm_grid *grid, size_t index, size_t width)
 
 static void put_table(struct sm_grid *grid)
 {
-	SM_AUTO_FREE struct column *columns = sm_new_array(grid->columns, sizeof(*columns));
+	size_t per_row = grid->columns;
+	SM_AUTO_FREE struct column *columns = sm_new_array(per_row, sizeof(*columns));
 	grid->out->failed |= !columns;
-	if (!columns)
+	if (!columns || !per_row)
 		return;
 	for (size_t i = 0; i < grid->cells.count; i++) {
-		struct column *column = &columns[i % grid->columns];
+		struct column *column = &columns[i % per_row];
 		column->width =
 			SM_MAX(column->width, sm_character_count(shorten(grid, i, SIZE_MAX)));
-		column->has_text |= i >= grid->columns && is_text(grid->cells.items[i].kind);
+		column->has_text |= i >= per_row && is_text(grid->cells.items[i].kind);
 	}
 	fit(grid, columns);
 	for (size_t i = 0, owed = 0; i < grid->cells.count && !grid->out->failed; i++) {
-		struct column column = columns[i % grid->columns];
+		struct column column = columns[i % per_row];
 		struct sm_text text = shorten(grid, i, column.width);
 		size_t count = sm_character_count(text),
 		       before = column.has_text ? 0 : column.width - count;
 		put_spaces(grid->out, text.length ? owed + before : 0);
 		sm_pack(grid->out, text.chars, text.length);
 		owed = (text.length ? 0 : owed + before) + GAP + column.width - before - count;
-		if ((i + 1) % grid->columns == 0) {
+		if ((i + 1) % per_row == 0) {
 			sm_put(grid->out, "\n");
 			owed = 0;
 		}

@@ -15,7 +15,7 @@ static const struct level levels[] = {
 static bool has_before(struct sm_text name, size_t at, const char *text)
 {
 	size_t length = strlen(text);
-	return at >= length && memcmp(name.chars + at - length, text, length) == 0;
+	return name.chars && at >= length && memcmp(name.chars + at - length, text, length) == 0;
 }
 
 /* 1 for an angle bracket that opens, -1 for one that closes, and 0 for a sign or anything else. */

@@ -22,6 +22,7 @@ typedef int command_function(int argc, char **argv, struct request *request);
 command_function run_annotate;
 command_function run_convert, run_top, run_diff, run_info, run_query, run_rewrite;
 command_function run_cache;
+command_function run_archive;
 
 command_function run_record;
 

@@ -20,6 +20,7 @@ static const struct command {
 	{ "query", run_query },
 	{ "rewrite", run_rewrite },
 	{ "cache", run_cache },
+	{ "archive", run_archive },
 	{ "perf_to_profile", .stand_in = run_perf_to_profile },
 	{ "report-sample", .stand_in = run_report_sample },
 	{ "traceconv", .stand_in = run_traceconv },
@@ -40,6 +41,7 @@ static const char help[] =
 	"  query             run SQL on samples, stacks, threads and allocations\n"
 	"  rewrite           make a recording smaller, or fit to be shared\n"
 	"  cache             list, clear or fill the indexes of large binaries\n"
+	"  archive           pack a recording with its binaries, to be read on another machine\n"
 	"  perf_to_profile   convert, with the flags of the tool of that name\n"
 	"  report-sample     list every sample, as Android's `simpleperf report-sample` does\n"
 	"  traceconv         write a Perfetto trace's profiles, as `traceconv profile` does\n"

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/wire.h"
-#include "symbols/elf/file.h"
+#include "symbols/elf/packed.h"
 #include <dwarf.h>
 #include <limits.h>
 #include <md5.h>
@@ -140,12 +140,11 @@ static struct sm_error *read_header(struct sm_checksums *checksums, struct reade
 	return NULL;
 }
 
-struct sm_error *sm_checksums_read(struct sm_checksums *checksums, const char *path)
+struct sm_error *sm_checksums_read(struct sm_checksums *checksums, const struct sm_elf *dwarf)
 {
 	/* A handle of its own, since libelf expands a section in place. */
 	SM_GUARD(sm_elf_close_at) struct sm_elf *file = NULL;
-	enum sm_elf_outcome outcome;
-	SM_TRY(sm_elf_open(path, &outcome, &file));
+	SM_TRY(sm_elf_reopen(dwarf, &file));
 	if (!file || file->header.e_type == ET_REL)
 		return NULL;
 	struct reader reader = { .strings = open_section(file, ".debug_line_str") };

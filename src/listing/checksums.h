@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vec.h"
+#include "symbols/elf/file.h"
 
 /* All zeros is an empty one. */
 struct sm_checksums {
@@ -15,7 +16,7 @@ struct sm_checksums {
 enum sm_checksum_verdict { SM_CHECKSUM_NONE, SM_CHECKSUM_EQUAL, SM_CHECKSUM_DIFFERENT };
 
 /* Adds those of an ELF file. What is damaged or of an unknown form is passed over. */
-struct sm_error *sm_checksums_read(struct sm_checksums *checksums, const char *path);
+struct sm_error *sm_checksums_read(struct sm_checksums *checksums, const struct sm_elf *dwarf);
 void sm_checksums_free(struct sm_checksums *checksums);
 
 /* `path` is the one that was compiled. */

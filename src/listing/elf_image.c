@@ -146,7 +146,7 @@ struct sm_error *sm_elf_image_open(const struct sm_profile *profile, uint32_t ma
 	self->binary = binary;
 	self->image.obstacle = obstacle_of(self);
 	self->image.build_id = any ? any->build_id : binary->build_id;
-	self->image.dwarf_path = binary->dwarf ? binary->dwarf->path : NULL;
+	self->image.dwarf = binary->dwarf;
 	self->image.modified = any ? any->status.st_mtime : 0;
 	return NULL;
 }

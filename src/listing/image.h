@@ -31,10 +31,10 @@ struct sm_destination {
 /* Each kind of image begins with this. */
 struct sm_image {
 	const struct sm_image_ops *ops;
-	const char *obstacle;	/* why it has no bytes, and the cure; or NULL */
-	const char *build_id;	/* or empty */
-	const char *dwarf_path; /* or NULL */
-	int64_t modified;	/* seconds since 1970, or 0 */
+	const char *obstacle;	    /* why it has no bytes, and the cure; or NULL */
+	const char *build_id;	    /* or empty */
+	const struct sm_elf *dwarf; /* or NULL */
+	int64_t modified;	    /* seconds since 1970, or 0 */
 };
 
 /* All but `free` are only for an image without an obstacle. */
@@ -54,7 +54,8 @@ struct sm_error *sm_decode_in(struct sm_decoder *decoder, const struct sm_image 
 /* Free `ret` whether or not these succeed, unless it is still NULL. */
 struct sm_error *sm_elf_image_open(const struct sm_profile *profile, uint32_t mapping,
 				   const struct sm_binaries *binaries, struct sm_image **ret);
-struct sm_error *sm_jit_image_open(const char *path, struct sm_image **ret);
+struct sm_error *sm_jit_image_open(struct sm_bundle *bundle, const char *path,
+				   struct sm_image **ret);
 
 static inline enum sm_isa sm_isa_of_machine(unsigned machine)
 {

@@ -54,7 +54,8 @@ static struct sm_error *open_image(struct sm_images *images, uint32_t mapping,
 	case SM_FILE_MODULE:
 		return sm_elf_image_open(images->profile, mapping, &images->binaries, ret);
 	case SM_FILE_JITDUMP:
-		return sm_jit_image_open(sm_string_of(images->profile, file->found_at), ret);
+		return sm_jit_image_open(sm_bundle_of(images->profile, file),
+					 sm_string_of(images->profile, file->found_at), ret);
 	case SM_FILE_ANONYMOUS:
 		return open_absent(
 			"only a jitdump keeps JIT code; have one written, and record with `perf record -k 1`",

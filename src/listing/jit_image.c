@@ -1,6 +1,5 @@
 #include "listing/image.h"
 
-#include "base/file.h"
 #include "record/jitdump.h"
 
 enum { MACHINE_AT = 12 };
@@ -93,12 +92,12 @@ static void free_image(struct sm_image *image)
 	free(self);
 }
 
-struct sm_error *sm_jit_image_open(const char *path, struct sm_image **ret)
+struct sm_error *sm_jit_image_open(struct sm_bundle *bundle, const char *path,
+				   struct sm_image **ret)
 {
 	static const struct sm_image_ops ops = { routine_at, stretch_at, follow, free_image };
 
 	struct jit_image *self = calloc(1, sizeof(*self));
-	struct stat status;
 	SM_TRY_ALLOC(self);
 	*ret = &self->image;
 	self->image = (struct sm_image){
@@ -106,14 +105,12 @@ struct sm_error *sm_jit_image_open(const char *path, struct sm_image **ret)
 		"its jitdump was not found; annotate the recording, with the dump in its place",
 		.build_id = ""
 	};
-	self->dump.fd = sm_open_regular(path, &status);
-	if (self->dump.fd >= 0)
-		SM_TRY(sm_jitdump_open(self->dump.fd, path, &self->dump));
+	SM_TRY(sm_jitdump_open_path(bundle, path, &self->dump));
 	if (!self->dump.source)
 		return NULL;
 	self->isa = sm_isa_of_machine(
 		sm_load_u32(self->dump.source->head + MACHINE_AT, self->dump.swap));
 	self->image.obstacle = self->isa ? NULL : SM_UNKNOWN_ISA;
-	self->image.modified = status.st_mtime;
+	self->image.modified = self->dump.source->modified;
 	return NULL;
 }

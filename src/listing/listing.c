@@ -166,12 +166,13 @@ static struct sm_error *read_sources(struct lister *self, const struct work *wor
 			continue;
 		if (!image) {
 			SM_TRY(sm_images_get(&self->images, work->mapping, &image));
-			provenance = (struct sm_provenance){ image->build_id, image->modified };
+			provenance = (struct sm_provenance){ image->build_id, image->modified,
+							     sm_bundle_of(profile, binary) };
 			if (!image->modified && binary->origin < profile->origins.count)
 				provenance.built_by =
 					profile->origins.items[binary->origin].modified;
-			if (image->dwarf_path)
-				SM_TRY(sm_checksums_read(&provenance.checksums, image->dwarf_path));
+			if (image->dwarf)
+				SM_TRY(sm_checksums_read(&provenance.checksums, image->dwarf));
 		}
 		SM_TRY(sm_source_find(source->file, &provenance, &self->where));
 	}

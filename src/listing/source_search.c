@@ -78,10 +78,20 @@ static struct sm_error *try_path(struct hunt *hunt, char *path, bool is_download
 	bool is_proven = candidate.state == SM_SOURCE_FOUND &&
 			 (is_download || file->state == SM_SOURCE_CHANGED);
 	if (file->state == SM_SOURCE_MISSING || is_proven) {
-		struct sm_source_file worse = *file;
+		sm_source_file_free(file);
 		*file = candidate;
-		candidate = worse;
+		candidate.text = (struct sm_bytes){ 0 };
+		candidate.found_at = NULL;
 	}
+	return NULL;
+}
+
+/* `folder` is the user's that `path` should lie in, or NULL. */
+static struct sm_error *try_within(struct hunt *hunt, const char *folder, char *path)
+{
+	if (!path || sm_may_open(hunt->provenance->bundle, folder, path))
+		return try_path(hunt, path, false);
+	free(path);
 	return NULL;
 }
 
@@ -94,16 +104,16 @@ static struct sm_error *try_map(struct hunt *hunt, const char *map)
 	if (strncmp(path, map, length) != 0 || (length && path[length] && path[length] != '/'))
 		return NULL;
 	const char *rest = path + length;
-	return try_path(hunt,
-			sm_format("%s%s%s", *to ? to : ".", *rest && *rest != '/' ? "/" : "", rest),
-			false);
+	to = *to ? to : ".";
+	return try_within(hunt, to,
+			  sm_format("%s%s%s", to, *rest && *rest != '/' ? "/" : "", rest));
 }
 
 static struct sm_error *try_folder(struct hunt *hunt, const char *folder)
 {
 	for (const char *end = hunt->file->path; *(end += strspn(end, "/"));
 	     end += strcspn(end, "/"))
-		SM_TRY(try_path(hunt, sm_format("%s/%s", folder, end), false));
+		SM_TRY(try_within(hunt, folder, sm_format("%s/%s", folder, end)));
 	return NULL;
 }
 
@@ -139,12 +149,13 @@ struct sm_error *sm_source_find(struct sm_source_file *file, const struct sm_pro
 	for (const char *const *map = opts->maps; map && *map; map++)
 		SM_TRY(try_map(&hunt, *map));
 	if (symfs)
-		SM_TRY(try_path(&hunt, sm_format("%s/%s", symfs, file->path), false));
-	SM_TRY(try_path(&hunt, strdup(file->path), false));
+		SM_TRY(try_within(&hunt, symfs, sm_format("%s/%s", symfs, file->path)));
+	SM_TRY(try_within(&hunt, NULL, strdup(file->path)));
 	for (const char *const *folder = opts->folders; folder && *folder; folder++)
 		SM_TRY(try_folder(&hunt, *folder));
 	char *download =
-		search->binaries->debuginfod && file->state != SM_SOURCE_FOUND
+		search->binaries->debuginfod && !sm_is_sealed(provenance->bundle) &&
+				file->state != SM_SOURCE_FOUND
 			? sm_download_source(&search->downloader, provenance->build_id, file->path)
 			: NULL;
 	if (download)

@@ -12,8 +12,9 @@ enum { SM_LARGEST_SOURCE = 16 << 20, SM_MOST_SOURCE_MEMORY = 512 << 20 };
 
 /* What is known of the binary that the sources were compiled into. */
 struct sm_provenance {
-	const char *build_id; /* or empty */
-	int64_t built_by;     /* seconds since 1970, or 0 */
+	const char *build_id;		/* or empty */
+	int64_t built_by;		/* seconds since 1970, or 0 */
+	const struct sm_bundle *bundle; /* of its recording */
 	struct sm_checksums checksums;
 };
 

@@ -69,12 +69,34 @@ static struct sm_error *find_dump(const struct sm_machine *machine, const struct
 		struct stat status;
 		free(*found_at);
 		SM_TRY_ALLOC(*found_at = path_in(place, machine, mmap, path));
-		*fd = sm_open_regular(*found_at, &status);
+		if (sm_may_open(machine->recording->bundle, machine->jit.symfs, *found_at))
+			*fd = sm_open_regular(*found_at, &status);
 		if (*fd >= 0 && !is_trusted(place, mmap, &status)) {
 			close(*fd);
 			*fd = -1;
 		}
 	}
+	return NULL;
+}
+
+/* `found_at` is NULL if it is nowhere. */
+static struct sm_error *open_dump(const struct sm_machine *machine, const struct sm_mmap *mmap,
+				  const char *path, struct sm_jitdump *dump, char **found_at)
+{
+	struct sm_bundle *bundle = machine->recording->bundle;
+	struct sm_need need = { SM_NEED_JITDUMP, .path = path, mmap->pid, mmap->inode };
+	SM_TRY(sm_bundle_open(bundle, need, 0, &dump->source));
+	if (dump->source) {
+		SM_TRY_ALLOC(*found_at = strdup(dump->source->name));
+		return sm_jitdump_open_source(dump->source, dump);
+	}
+	SM_TRY(find_dump(machine, mmap, path, &dump->fd, found_at));
+	if (dump->fd < 0)
+		free(sm_take(*found_at));
+	else
+		SM_TRY(sm_jitdump_open(dump->fd, *found_at, dump));
+	if (dump->source)
+		sm_bundle_keep(bundle, need, dump->source);
 	return NULL;
 }
 
@@ -193,11 +215,14 @@ struct sm_error *sm_jit_announce(struct sm_machine *machine, const struct sm_mma
 	const char *path = sm_string_of(profile, key.path);
 	SM_AUTO_FREE char *found_at = NULL;
 	SM_GUARD(sm_jitdump_close) struct sm_jitdump dump = { .fd = -1 };
-	SM_TRY(find_dump(machine, mmap, path, &dump.fd, &found_at));
-	if (dump.fd < 0)
+	SM_TRY(open_dump(machine, mmap, path, &dump, &found_at));
+	if (!found_at && sm_is_sealed(machine->recording->bundle))
+		return sm_warn(machine->jit.callbacks,
+			       "the jitdump %s is not in the archive; give its tree with --symfs",
+			       path);
+	if (!found_at)
 		return sm_warn(machine->jit.callbacks,
 			       "the jitdump %s was not found; put it beside the recording", path);
-	SM_TRY(sm_jitdump_open(dump.fd, found_at, &dump));
 	if (!dump.source)
 		return sm_warn(machine->jit.callbacks,
 			       "%s is not a jitdump, so its code is left unnamed", found_at);

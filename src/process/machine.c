@@ -19,6 +19,7 @@ struct sm_error *sm_machine_init(struct sm_profile *profile, const struct sm_rec
 	};
 	SM_TRY_ALLOC(sm_vec_push(&profile->origins,
 				 (struct sm_origin){ .modified = recording->modified }));
+	sm_vec_last(&profile->origins)->bundle = sm_bundle_hold(recording->bundle);
 
 	/* No record names the idle task. */
 	struct sm_task_state *idle;

@@ -1,14 +1,16 @@
 /* The part of the model that describes code: files, mappings, locations and functions. */
 #pragma once
 
+#include "base/bundle.h"
 #include "profile/strings.h"
 
 /* What is known of the machine that one input was recorded on. */
 struct sm_origin {
-	sm_string release;  /* of its kernel, or 0 */
-	sm_string kallsyms; /* the path of a copy that came with the recording, or 0 */
-	uint32_t kernel;    /* the mapping of the kernel's image, or 0 */
-	int64_t modified;   /* the recording's file time in seconds, or 0 */
+	sm_string release;	  /* of its kernel, or 0 */
+	sm_string kallsyms;	  /* the path of a copy that came with the recording, or 0 */
+	uint32_t kernel;	  /* the mapping of the kernel's image, or 0 */
+	int64_t modified;	  /* the recording's file time in seconds, or 0 */
+	struct sm_bundle *bundle; /* the recording's; held */
 };
 
 enum sm_file_kind {

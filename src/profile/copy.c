@@ -42,9 +42,13 @@ static struct sm_error *copy_file(struct sm_copier *copier, struct sm_file file,
 				 &file.found_at, &file.symbols_from };
 	for (size_t i = 0; i < SM_COUNT_OF(strings); i++)
 		SM_TRY(sm_copy_string(copier, strings[i]));
+	/* What an archive holds names only its own samples, whatever build id it claims. */
+	bool is_sealed = sm_is_sealed(sm_bundle_of(copier->from, &file));
 	file.origin += copier->first_origin;
 	if (copier->identity == SM_FILES_BY_NAME)
 		file.key.instance = file.key.origin_plus_one = 0;
+	else if (is_sealed)
+		file.key.origin_plus_one = file.origin + 1;
 	else if (file.key.origin_plus_one)
 		file.key.origin_plus_one =
 			copier->identity == SM_FILES_BY_BUILD_ID && file.key.build_id
@@ -61,6 +65,13 @@ static struct sm_error *copy_file(struct sm_copier *copier, struct sm_file file,
 	added->displaced |= file.displaced;
 	added->has_functions |= file.has_functions;
 	added->has_lines |= file.has_lines;
+	/* Once its lines may be an archive's, their paths must not lead to this machine's files. */
+	if (sm_is_sealed(sm_bundle_of(to, added)))
+		return NULL;
+	if (is_sealed) {
+		added->origin = file.origin;
+		added->inode = file.inode;
+	}
 	/* A file with no build id must be older than every input that had it. */
 	if (SM_MAX(file.origin, added->origin) < to->origins.count && !file.key.build_id &&
 	    to->origins.items[file.origin].modified < to->origins.items[added->origin].modified)
@@ -304,6 +315,8 @@ static struct sm_error *copy_origins(struct sm_copier *copier)
 	copier->first_origin = (uint32_t)copier->to->origins.count;
 	SM_TRY_ALLOC(sm_vec_append(&copier->to->origins, copier->from->origins.items,
 				   copier->from->origins.count));
+	sm_for_each(origin, &copier->from->origins)
+		sm_bundle_hold(origin->bundle);
 	for (size_t i = copier->first_origin; i < copier->to->origins.count; i++) {
 		struct sm_origin *origin = &copier->to->origins.items[i];
 		SM_TRY(sm_copy_string(copier, &origin->release));

@@ -62,6 +62,8 @@ void sm_profile_free(struct sm_profile *profile)
 	sm_for_each(part, &profile->parts)
 		sm_vec_free(&part->samples);
 	sm_strings_free(&profile->strings);
+	sm_for_each(origin, &profile->origins)
+		sm_bundle_release(origin->bundle);
 	sm_vec_free(&profile->origins);
 	sm_table_free(&profile->files);
 	sm_table_free(&profile->mappings);

@@ -176,6 +176,14 @@ static inline const char *sm_string_of(const struct sm_profile *profile, sm_stri
 	return sm_strings_get(&profile->strings, id).chars;
 }
 
+static inline struct sm_bundle *sm_bundle_of(const struct sm_profile *profile,
+					     const struct sm_file *file)
+{
+	return file->key.kind != SM_FILE_NONE && file->origin < profile->origins.count
+		       ? profile->origins.items[file->origin].bundle
+		       : NULL;
+}
+
 static inline const struct sm_file *sm_file_of(const struct sm_profile *profile, uint32_t mapping)
 {
 	return &profile->files.items[profile->mappings.items[mapping].key.file];

@@ -23,10 +23,8 @@ bool sm_is_jitdump_path(const char *path)
 	       (sm_ends_with(name, ".dump") || sm_ends_with(name, ".dump (deleted)"));
 }
 
-struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *ret)
+static struct sm_error *read_header(struct sm_jitdump *ret)
 {
-	*ret = (struct sm_jitdump){ .fd = fd };
-	SM_TRY(sm_source_open_fd(fd, name, &ret->source));
 	struct sm_cursor header = { .data = ret->source->head, .len = ret->source->head_size };
 	uint32_t magic = sm_cursor_u32(&header);
 	ret->swap = header.swap = magic != MAGIC;
@@ -43,9 +41,27 @@ struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *re
 	return NULL;
 }
 
-struct sm_error *sm_jitdump_open_path(const char *path, struct sm_jitdump *ret)
+struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *ret)
+{
+	*ret = (struct sm_jitdump){ .fd = fd };
+	SM_TRY(sm_source_open_fd(fd, name, &ret->source));
+	return read_header(ret);
+}
+
+struct sm_error *sm_jitdump_open_source(struct sm_source *source, struct sm_jitdump *ret)
+{
+	*ret = (struct sm_jitdump){ .fd = -1, .source = source };
+	return read_header(ret);
+}
+
+struct sm_error *sm_jitdump_open_path(struct sm_bundle *bundle, const char *path,
+				      struct sm_jitdump *ret)
 {
 	struct stat status;
+	*ret = (struct sm_jitdump){ .fd = -1 };
+	SM_TRY(sm_bundle_reopen(bundle, path, &ret->source));
+	if (ret->source)
+		return read_header(ret);
 	*ret = (struct sm_jitdump){ .fd = sm_open_regular(path, &status) };
 	return ret->fd < 0 ? NULL : sm_jitdump_open(ret->fd, path, ret);
 }

@@ -1,6 +1,7 @@
 /* jit-PID.dump, in which a JIT compiler logs each piece of code with its time, name and lines. */
 #pragma once
 
+#include "base/bundle.h"
 #include "base/cursor.h"
 #include "base/source.h"
 #include "base/vec.h"
@@ -45,8 +46,11 @@ bool sm_is_jitdump_path(const char *path);
 
 /* Takes `fd` over. Close `ret` in any case; its `source` is NULL if the file is no jitdump. */
 struct sm_error *sm_jitdump_open(int fd, const char *name, struct sm_jitdump *ret);
-/* The same, by its path. `source` is NULL too if the file is absent. */
-struct sm_error *sm_jitdump_open_path(const char *path, struct sm_jitdump *ret);
+/* The same for a source. */
+struct sm_error *sm_jitdump_open_source(struct sm_source *source, struct sm_jitdump *ret);
+/* The same, by where it was found before. `source` is NULL too if the file is absent. */
+struct sm_error *sm_jitdump_open_path(struct sm_bundle *bundle, const char *path,
+				      struct sm_jitdump *ret);
 
 void sm_jitdump_close(struct sm_jitdump *dump);
 

@@ -9,6 +9,7 @@ enum { EVENT_UPDATE_NAME = 2 };
 void sm_recording_free(struct sm_recording *recording)
 {
 	sm_simpleperf_free(recording->simpleperf);
+	sm_bundle_release(recording->bundle);
 	sm_events_free(&recording->events);
 	sm_vec_free(&recording->type_names);
 	sm_vec_free(&recording->build_ids);

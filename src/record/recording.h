@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/bundle.h"
 #include "base/damage.h"
 #include "record/change.h"
 #include "record/event.h"
@@ -26,8 +27,9 @@ struct sm_event_type_name {
 struct sm_recording {
 	const char *name;
 	bool swap;
-	int64_t modified;     /* of its file, in seconds, or 0 */
-	const char *kallsyms; /* the path of a copy that came with it, or NULL */
+	int64_t modified;	  /* of its file, in seconds, or 0 */
+	const char *kallsyms;	  /* the path of a copy that came with it, or NULL */
+	struct sm_bundle *bundle; /* held; NULL unless it is in an archive, or going into one */
 	struct sm_events events;
 	SM_VEC(struct sm_event_type_name) type_names;
 	SM_VEC(struct sm_build_id_entry) build_ids;

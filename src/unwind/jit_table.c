@@ -19,6 +19,7 @@ struct known_rule {
 
 struct sm_jit_table {
 	const char *path;
+	struct sm_bundle *bundle;
 	pthread_mutex_t lock; /* guards the rest */
 	bool is_read, swap;
 	SM_VEC(struct piece) pieces; /* those that have rules, by position */
@@ -35,7 +36,10 @@ struct sm_error *sm_jit_tables_add(struct sm_jit_tables *tables, const struct sm
 		return NULL;
 	SM_TRY_ALLOC(sm_vec_fill_to(tables, file + 1));
 	SM_TRY_ALLOC(tables->items[file] = malloc(sizeof(struct sm_jit_table)));
-	*tables->items[file] = (struct sm_jit_table){ sm_string_of(profile, path), SM_BRIEF_LOCK };
+	*tables->items[file] =
+		(struct sm_jit_table){ sm_string_of(profile, path),
+				       sm_bundle_of(profile, &profile->files.items[file]),
+				       SM_BRIEF_LOCK };
 	return NULL;
 }
 
@@ -57,7 +61,7 @@ void sm_jit_tables_free(struct sm_jit_tables *tables)
 static struct sm_error *read_pieces(struct sm_jit_table *table)
 {
 	SM_GUARD(sm_jitdump_close) struct sm_jitdump dump;
-	SM_TRY(sm_jitdump_open_path(table->path, &dump));
+	SM_TRY(sm_jitdump_open_path(table->bundle, table->path, &dump));
 	table->is_read = true;
 	table->swap = dump.swap;
 	for (struct sm_jit_code code; dump.source;) {

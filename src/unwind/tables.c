@@ -42,7 +42,7 @@ struct sm_error *sm_unwind_tables_update(struct sm_unwind_tables *tables)
 		if (*table)
 			retry_if_missing(tables, table);
 		const struct sm_binary_entry *entry = &binaries->entries.items[plus_one - 1];
-		if (!*table && tables->cache && !entry->key.file &&
+		if (!*table && tables->cache && !entry->key.file && !entry->key.archive &&
 		    entry->binary->places.count == 1)
 			SM_TRY(sm_unwind_cache_get(tables->cache, entry->binary, binaries->search,
 						   table));

@@ -8,6 +8,7 @@ from support import simpleperf, snapshots, trace
 from support.app import busy_app
 from support.generated import Generated
 from support.jitdump import CODE, jit_recording, reused_address, without_frame_pointers
+from support.linked import link
 from support.recording import KERNEL
 from support.tools import BUILD, stackmill, tool
 
@@ -59,6 +60,13 @@ def perf_proto():
     return stackmill("rewrite", generated(), "--to", "perf-proto", "-o", "-").stdout
 
 
+def archive():
+    reused_address().save()
+    app = link("int main(void) { return 0; }")
+    stackmill("archive", app.recording("main", pid=8, recording=jit_recording((3, CODE))), "-o", "packed.zip")
+    return Path("packed.zip").read_bytes()
+
+
 def perfetto():
     start, writer = trace.started()
     return (start + trace.zlib_block(writer.sample(["main", "a.b.c"])) + writer.dump({"main;malloc": (2, 20, 1, 10)})
@@ -91,7 +99,7 @@ def sweep(data, threads, *flags):
 
 @pytest.mark.parametrize("make", [
     generated, compressed, with_jitdump, with_stack_copies, android, report_stream, perf_proto, perfetto, heap_profile,
-    pprof, folded, with_jit_unwinding])
+    pprof, folded, with_jit_unwinding, archive])
 def test_every_failure_is_clean(make):
     sweep(make(), 1)
 

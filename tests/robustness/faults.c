@@ -51,12 +51,16 @@ void print_fault(void)
 	backtrace_symbols_fd(callers, caller_count, STDERR_FILENO);
 }
 
-/* elfutils 0.188 crashes if it cannot have a hash table, and Capstone 4 without its tables. */
+/*
+ * elfutils 0.188 crashes if it cannot have a hash table, and Capstone 4 without its tables. libzip
+ * 1.7 leaks.
+ */
 static bool is_unchecked(void *caller, size_t size)
 {
 	Dl_info place;
-	return dladdr(caller, &place) && ((strstr(place.dli_fname, "/libdw.") && size < 4000) ||
-					  strstr(place.dli_fname, "/libcapstone."));
+	return dladdr(caller, &place) &&
+	       ((strstr(place.dli_fname, "/libdw.") && size < 4000) ||
+		strstr(place.dli_fname, "/libcapstone.") || strstr(place.dli_fname, "/libzip."));
 }
 
 __attribute__((no_sanitize("address"))) static bool fails(enum fault kind, void *caller,

@@ -9,6 +9,7 @@
 #include "pipeline/intake/open.h"
 #include <err.h>
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -69,6 +70,35 @@ static const char *target_of(const struct sm_input *input)
 	const char *name = refusal || sm_is_database(source) ? "" : format->info.name;
 	sm_error_free(refusal);
 	return name;
+}
+
+/* A copy whose zip checksums are right, or no mutation would get as far as a manifest. */
+static uint8_t *mend_checksums(const uint8_t *data, size_t size)
+{
+	enum {
+		CRC_AT = 16,
+		SIZE_AT = 20,
+		HEADER_AT = 42,
+		ENTRY = 46,
+		LENGTHS_AT = 26,
+		HEADER = 30
+	};
+	uint8_t *copy = malloc(size);
+	if (!copy)
+		err(1, "cannot copy the input");
+	memcpy(copy, data, size);
+	for (uint8_t *entry = copy; entry + ENTRY <= copy + size; entry++) {
+		uint64_t header = sm_load_u32(entry + HEADER_AT, SM_HOST_IS_BIG_ENDIAN);
+		if (memcmp(entry, "PK\1\2", 4) != 0 || header + HEADER > size)
+			continue;
+		uint32_t lengths = sm_load_u32(copy + header + LENGTHS_AT, SM_HOST_IS_BIG_ENDIAN);
+		uint64_t start = header + HEADER + (lengths & 0xffff) + (lengths >> 16);
+		uint64_t length = sm_load_u32(entry + SIZE_AT, SM_HOST_IS_BIG_ENDIAN);
+		if (start + length <= size)
+			memcpy(entry + CRC_AT,
+			       &(uint32_t){ htole32(crc32_gzip_refl(0, copy + start, length)) }, 4);
+	}
+	return copy;
 }
 
 static void read_output_back(const struct job *job)
@@ -133,6 +163,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	    strcmp(wanted_target, separator ? side->target : target_of(&context.input)) != 0)
 		return 0;
 	if (!separator) {
+		SM_AUTO_FREE uint8_t *zip =
+			size > 2 && !memcmp(data, "PK", 2) ? mend_checksums(data, size) : NULL;
+		context.input.data = zip ? zip : data;
 		run_jobs(&context);
 		return 0;
 	}

@@ -58,6 +58,13 @@ static struct sm_error *rewrite(const struct job_context *context, int format)
 	return sm_rewrite(&context->input, context->path, -1, &opts, NULL);
 }
 
+static struct sm_error *archive(const struct job_context *context, int variant)
+{
+	struct sm_archive_opts opts = { sizeof(opts), &context->opts };
+	(void)variant;
+	return sm_archive(&context->input, context->path, -1, &opts, NULL);
+}
+
 static struct sm_error *report(const struct job_context *context, int as_protobuf)
 {
 	struct sm_report_opts opts = { .size = sizeof(opts),
@@ -188,6 +195,7 @@ const struct job jobs[] = {
 	{ "detail", convert_detailed, .writes_an_input = true },
 	{ "rewrite", rewrite, SM_RECORDING_PERF, .writes_an_input = true },
 	{ "remap", rewrite, SM_RECORDING_PERF_PROTO, .writes_an_input = true },
+	{ "archive", archive, .writes_an_input = true },
 	{ "report", report, false },
 	{ "report-stream", report, true },
 	{ "dump", dump_report },

@@ -251,3 +251,22 @@ struct sm_error *sm_perf_open_folder(const char *path, const struct sm_callbacks
 	*ret = sm_take(reader);
 	return NULL;
 }
+
+struct sm_error *sm_perf_open_files(struct sm_source **files, size_t count,
+				    const struct sm_callbacks *callbacks,
+				    struct sm_record_reader **ret)
+{
+	SM_GUARD(sm_record_reader_close_at) struct sm_record_reader *reader = NULL;
+	SM_TRY(open_reader(sm_take(files[0]), callbacks, &reader));
+	for (size_t i = 1; i < count; i++)
+		SM_TRY(add_source((struct perf_reader *)reader, sm_take(files[i])));
+	reader->recording.rounds_are_void |= count > 1;
+	*ret = sm_take(reader);
+	return NULL;
+}
+
+struct sm_source *sm_perf_file(const struct sm_record_reader *reader, size_t index)
+{
+	const struct perf_reader *self = (const struct perf_reader *)reader;
+	return index < self->sources.count ? self->sources.items[index] : NULL;
+}

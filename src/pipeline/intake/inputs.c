@@ -2,6 +2,7 @@
 
 #include "base/decompress.h"
 #include "base/lines.h"
+#include "input/archive/reader.h"
 #include "input/folded/reader.h"
 #include "input/perf/reader.h"
 #include "input/perf_proto/reader.h"
@@ -9,6 +10,7 @@
 #include "input/pprof/reader.h"
 #include "input/report/reader.h"
 #include "input/report/records.h"
+#include "pipeline/intake/archived.h"
 #include "pipeline/intake/profile_import.h"
 #include "pipeline/perfetto/import.h"
 
@@ -81,6 +83,8 @@ static const struct sm_input_format formats[] = {
 	  .info = { "perf", "a recording by Linux perf or by Android's simpleperf" } },
 	{ sm_report_recognizes, sm_report_open,
 	  .info = { "simpleperf-report", "what `report-sample --protobuf` writes" } },
+	{ sm_archive_recognizes, sm_open_archived,
+	  .info = { "archive", "a recording that `stackmill archive` has packed" } },
 	{ is_empty, .refusal = "it is empty; make a recording with " HOW_TO_RECORD },
 	{ is_ancient_perf,
 	  .refusal = "it is a recording of perf 3.1 or older, which is not supported" },

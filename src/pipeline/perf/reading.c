@@ -20,6 +20,9 @@ struct sm_error *sm_reading_start(struct sm_draft *draft, struct sm_record_reade
 	SM_TRY(sm_machine_init(draft->profile, &reader->recording, &sm_perf_rules, machine));
 	draft->builder.origin = machine->catalog.origin;
 	draft->builder.names_change = true;
+	if (reader->recording.bundle)
+		SM_TRY(sm_catalog_give_build_ids(&machine->catalog,
+						 reader->recording.bundle->build_ids));
 	SM_TRY(sm_catalog_give_build_ids(&machine->catalog, opts->build_ids));
 	machine->jit.callbacks = opts->symbols != SM_SYMBOLS_NONE ? opts->callbacks : NULL;
 	machine->jit.symfs = opts->symfs;

@@ -75,9 +75,15 @@ static struct sm_error *load_kallsyms(struct sm_simpleperf_file *file, const str
 {
 	SM_GUARD(sm_kallsyms_free) struct sm_kallsyms kallsyms = { 0 };
 	bool recorded = simpleperf && simpleperf->kallsyms.count;
+	struct sm_bundle *bundle = boot->origin->bundle;
+	SM_GUARD(sm_source_close_at) struct sm_source *packed = NULL;
+	SM_TRY(sm_bundle_open(bundle, (struct sm_need){ SM_NEED_KALLSYMS }, 0, &packed));
 	if (recorded)
 		SM_TRY(sm_kallsyms_copy_text(&kallsyms, &simpleperf->kallsyms));
-	else if (sm_build_ids_equal(boot->build_id, search->host_kernel_id))
+	else if (packed)
+		SM_TRY(sm_read_source(packed, &kallsyms.text));
+	else if (!sm_is_sealed(bundle) &&
+		 sm_build_ids_equal(boot->build_id, search->host_kernel_id))
 		SM_TRY(sm_read_file_if_present(SM_LIVE_KALLSYMS, &kallsyms.text));
 	SM_TRY(sm_kallsyms_parse(&kallsyms));
 	/* After another boot the same kernel lies elsewhere. */

@@ -106,10 +106,14 @@ static struct sm_cache_key key_of(struct sm_dwarf_source *source)
 	return key;
 }
 
-/* A file that was unpacked in memory has no time by which a change would show. */
+/*
+ * A file that was unpacked in memory has no time by which a change would show, and an archive's
+ * word on a build id must not outlast the run.
+ */
 static bool has_identity(const struct sm_dwarf_source *source)
 {
-	return *source->main.elf->build_id && source->main.elf->status.st_size;
+	return !sm_is_sealed(source->main.elf->bundle) && *source->main.elf->build_id &&
+	       source->main.elf->status.st_size;
 }
 
 static struct sm_error *open_cached(struct sm_dwarf_source *source)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "symbols/dwarf/package.h"
 #include "symbols/dwarf/stamp.h"
+#include "symbols/elf/packed.h"
 
 /* Takes over `path`, which is NULL if memory ran out. */
 static struct sm_error *add_path(struct sm_paths *paths, struct sm_arena *arena, char *path)
@@ -41,17 +42,29 @@ static struct sm_error *list_neighbours(struct sm_split_files *files,
 	return add_path(paths, &files->arena, strdup(recorded));
 }
 
-static struct sm_error *try_package(struct sm_split_files *files, const char *path)
+/* `ret` is NULL if it is absent, damaged or out of reach. */
+static struct sm_error *open_path(const struct sm_split_files *files, const char *path,
+				  struct sm_elf **ret)
 {
-	SM_GUARD(sm_elf_close_at) struct sm_elf *elf = NULL;
 	enum sm_elf_outcome outcome;
-	SM_TRY(sm_elf_open(path, &outcome, &elf));
+	*ret = NULL;
+	return sm_search_may_open(files->search, files->bundle, path)
+		       ? sm_elf_open(path, &outcome, ret)
+		       : NULL;
+}
+
+/* Takes over `file`, which may be NULL. */
+static struct sm_error *add_package(struct sm_split_files *files, struct sm_need need,
+				    struct sm_elf *file)
+{
+	SM_GUARD(sm_elf_close_at) struct sm_elf *elf = file;
 	if (!elf)
 		return NULL;
 	sm_for_each(known, &files->packages)
 		if (sm_is_same_file(&known->elf->status, &elf->status))
 			return NULL;
 	SM_TRY_ALLOC(sm_vec_reserve(&files->packages, 1));
+	sm_elf_pack(elf, files->bundle, need);
 	struct sm_dwarf dwarf = sm_dwarf_locate(elf, SM_DWARF_SPLIT);
 	files->packages.items[files->packages.count++] = (struct sm_package){ sm_take(elf), dwarf };
 	return NULL;
@@ -60,7 +73,15 @@ static struct sm_error *try_package(struct sm_split_files *files, const char *pa
 struct sm_error *sm_split_files_find(const struct sm_binary *binary, const struct sm_search *search,
 				     struct sm_split_files *ret)
 {
-	*ret = (struct sm_split_files){ search };
+	struct sm_need need = sm_need_of_binary(binary);
+	struct sm_elf *file;
+	need.kind = SM_NEED_PACKAGES;
+	*ret = (struct sm_split_files){ search, binary->bundle };
+	do {
+		SM_TRY(sm_elf_open_packed(ret->bundle, need, ret->packages.count, &file));
+		SM_TRY(add_package(ret, need, file));
+	} while (file);
+
 	SM_TRY(list_neighbours(ret, binary));
 	sm_for_each(neighbour, &ret->neighbours) {
 		SM_AUTO_FREE char *beside = sm_format("%s.dwp", *neighbour);
@@ -69,8 +90,10 @@ struct sm_error *sm_split_files_find(const struct sm_binary *binary, const struc
 		if (search->symdirs)
 			SM_TRY(sm_symdirs_find_split(search->symdirs, sm_base_name(beside),
 						     &paths));
-		sm_for_each(path, &paths)
-			SM_TRY(try_package(ret, *path));
+		sm_for_each(path, &paths) {
+			SM_TRY(open_path(ret, *path, &file));
+			SM_TRY(add_package(ret, need, file));
+		}
 	}
 	return NULL;
 }
@@ -125,12 +148,12 @@ static struct sm_error *list_candidates(const struct sm_split_files *files, stru
 			       : NULL;
 }
 
-static uint64_t stamp_of(const struct candidates *candidates)
+static uint64_t stamp_of(const struct sm_split_files *files, const struct candidates *candidates)
 {
 	uint64_t stamp = 0;
 	struct stat status;
 	sm_for_each(path, &candidates->paths)
-		if (stat(*path, &status) == 0)
+		if (!sm_is_sealed(files->bundle) && stat(*path, &status) == 0)
 			stamp = sm_stamp_add(stamp, &status);
 	return stamp | 1;
 }
@@ -140,7 +163,7 @@ struct sm_error *sm_split_files_stamp(const struct sm_split_files *files, struct
 {
 	SM_GUARD(free_candidates) struct candidates candidates = { 0 };
 	SM_TRY(list_candidates(files, name, &candidates));
-	*ret = stamp_of(&candidates);
+	*ret = stamp_of(files, &candidates);
 	return NULL;
 }
 
@@ -162,6 +185,17 @@ static struct sm_error *choose_unit(struct sm_split_unit *split, const struct sm
 	return NULL;
 }
 
+/* The same for the .dwo file in `split->elf`, which may be NULL. */
+static struct sm_error *try_dwo(struct sm_split_unit *split, const struct sm_unit *skeleton,
+				struct sm_abbreviation_store *store)
+{
+	if (!split->elf)
+		return NULL;
+	split->file = sm_dwarf_locate(split->elf, SM_DWARF_SPLIT);
+	SM_TRY(sm_dwarf_load(&split->file, 1));
+	return choose_unit(split, skeleton, store);
+}
+
 struct sm_error *sm_split_unit_open(const struct sm_split_files *files,
 				    const struct sm_unit *skeleton, struct sm_dwo_name name,
 				    struct sm_abbreviation_store *store, struct sm_split_unit *ret)
@@ -178,16 +212,16 @@ struct sm_error *sm_split_unit_open(const struct sm_split_files *files,
 
 	SM_GUARD(free_candidates) struct candidates candidates = { 0 };
 	SM_TRY(list_candidates(files, name, &candidates));
-	ret->stamp = stamp_of(&candidates);
+	ret->stamp = stamp_of(files, &candidates);
+	struct sm_need need = { SM_NEED_DWO, .number = skeleton->header.id };
+	SM_TRY(sm_elf_open_packed(files->bundle, need, 0, &ret->elf));
+	SM_TRY(try_dwo(ret, skeleton, store));
 	for (size_t i = 0; i < candidates.paths.count && !ret->is_found; i++) {
-		enum sm_elf_outcome outcome;
-		SM_TRY(sm_elf_open(candidates.paths.items[i], &outcome, &ret->elf));
-		if (!ret->elf)
-			continue;
-		ret->file = sm_dwarf_locate(ret->elf, SM_DWARF_SPLIT);
-		SM_TRY(sm_dwarf_load(&ret->file, 1));
-		SM_TRY(choose_unit(ret, skeleton, store));
+		SM_TRY(open_path(files, candidates.paths.items[i], &ret->elf));
+		SM_TRY(try_dwo(ret, skeleton, store));
 	}
+	if (ret->is_found)
+		sm_elf_pack(ret->elf, files->bundle, need);
 	return NULL;
 }
 

@@ -15,6 +15,7 @@ struct sm_package {
 /* Threads may share it. */
 struct sm_split_files {
 	const struct sm_search *search;
+	struct sm_bundle *bundle;
 	struct sm_paths neighbours; /* the binary's own paths, beside which these files may lie */
 	SM_VEC(struct sm_package) packages;
 	struct sm_arena arena;

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void choose_elf_version(void)
@@ -31,7 +32,10 @@ void sm_elf_close(struct sm_elf *file)
 	if (!file)
 		return;
 	elf_end(file->elf);
-	free(file->image);
+	if (file->mapping_size)
+		munmap(file->image, file->mapping_size);
+	else
+		free(file->image);
 	free(file->path);
 	free(file);
 }
@@ -124,6 +128,23 @@ struct sm_error *sm_elf_open_image(const char *name, void *image, size_t size, s
 	return NULL;
 }
 
+struct sm_error *sm_elf_open_mapping(const char *name, void *mapping, size_t size,
+				     struct sm_elf **ret)
+{
+	SM_GUARD(sm_elf_close_at) struct sm_elf *file = new_file(name);
+	if (!file) {
+		munmap(mapping, size);
+		return sm_error_no_memory();
+	}
+	file->image = mapping;
+	file->mapping_size = size;
+	errno = 0;
+	file->elf = elf_memory(mapping, size);
+	*ret = describe(file) ? sm_take(file) : NULL;
+	SM_TRY_ALLOC(*ret || errno != ENOMEM);
+	return NULL;
+}
+
 bool sm_build_ids_equal(const char *a, const char *b)
 {
 	size_t common = SM_MIN(strlen(a), strlen(b));
@@ -149,7 +170,8 @@ void sm_build_id_from_notes(const uint8_t *notes, size_t size, char *ret)
 
 char *sm_elf_folder(const struct sm_elf *file)
 {
-	SM_AUTO_FREE char *resolved = realpath(file->path, NULL);
+	SM_AUTO_FREE char *resolved =
+		sm_is_sealed(file->bundle) ? NULL : realpath(file->path, NULL);
 	const char *path = resolved ? resolved : file->path, *slash = strrchr(path, '/');
 	return slash ? strndup(path, (size_t)(slash - path)) : strdup(".");
 }

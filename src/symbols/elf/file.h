@@ -11,7 +11,9 @@
 struct sm_elf {
 	Elf *elf;
 	char *path;
-	void *image; /* what `elf` reads, if that is not a file */
+	void *image;		  /* what `elf` reads, if that is not a file */
+	size_t mapping_size;	  /* if `image` is a mapping */
+	struct sm_bundle *bundle; /* of the recording that it was found for */
 	GElf_Ehdr header;
 	char build_id[2 * SM_BUILD_ID_SIZE + 1]; /* empty if it has none */
 	struct stat status;
@@ -31,6 +33,9 @@ struct sm_error *sm_elf_open(const char *path, enum sm_elf_outcome *outcome, str
 
 /* Takes over `image`, which came from malloc(). `ret` is NULL if it is not ELF. */
 struct sm_error *sm_elf_open_image(const char *name, void *image, size_t size, struct sm_elf **ret);
+/* The same for one from mmap(). */
+struct sm_error *sm_elf_open_mapping(const char *name, void *mapping, size_t size,
+				     struct sm_elf **ret);
 
 /* Accepts NULL. */
 void sm_elf_close(struct sm_elf *file);

@@ -1,5 +1,15 @@
 #include "symbols/find/binary.h"
 
+struct sm_need sm_need_of_binary(const struct sm_binary *binary)
+{
+	if (*binary->build_id && !binary->contested && !binary->is_vdso)
+		return (struct sm_need){ SM_NEED_BINARY, binary->build_id };
+	return (struct sm_need){ binary->displaced ? SM_NEED_DISPLACED_BINARY : SM_NEED_BINARY,
+				 binary->build_id, binary->name,
+				 binary->places.count ? binary->places.items[0].inode : 0,
+				 binary->instance };
+}
+
 void sm_binary_close(struct sm_binary *binary)
 {
 	if (binary->dwarf != binary->code && binary->dwarf != binary->debug)
@@ -63,7 +73,9 @@ static struct sm_error *assign_binary(struct sm_binaries *binaries,
 	if (file->key.kind != SM_FILE_REGULAR && !is_vdso)
 		return NULL;
 	bool by_id = file->key.build_id && !file->contested && !is_vdso;
-	struct sm_binary_key key = { file->key.build_id, by_id ? 0 : id };
+	struct sm_bundle *bundle = sm_bundle_of(profile, file);
+	struct sm_binary_key key = { file->key.build_id, by_id ? 0 : id,
+				     sm_is_sealed(bundle) ? file->origin + 1 : 0 };
 	struct sm_binary_entry *entry = sm_table_put(&binaries->entries, &key);
 	SM_TRY_ALLOC(entry);
 	if (!entry->binary) {
@@ -74,6 +86,8 @@ static struct sm_error *assign_binary(struct sm_binaries *binaries,
 			.contested = file->contested,
 			.is_vdso = is_vdso,
 			.is_32_bit_vdso = is_vdso && file->key.instance,
+			.bundle = bundle,
+			.instance = file->key.instance,
 		};
 	}
 	/* Unwinding may have searched before the recording showed a second file at that path. */

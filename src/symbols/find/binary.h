@@ -28,6 +28,8 @@ struct sm_binary {
 	const char *build_id;	   /* empty if none was recorded */
 	bool contested, displaced; /* see struct sm_file */
 	bool is_vdso, is_32_bit_vdso;
+	struct sm_bundle *bundle; /* its recording's */
+	uint64_t instance;	  /* its file's */
 	SM_VEC(struct sm_place) places;
 	struct sm_arena arena; /* for those of its strings that are not the profile's */
 
@@ -43,7 +45,8 @@ struct sm_binary {
 struct sm_binary_entry {
 	struct sm_binary_key {
 		sm_string build_id;
-		uint32_t file; /* 0 if the build id alone identifies it */
+		uint32_t file;	  /* 0 if the build id alone identifies it */
+		uint32_t archive; /* its origin plus one, if that is sealed */
 	} key;
 	struct sm_binary *binary;
 };
@@ -65,6 +68,9 @@ static inline struct sm_binary *sm_binary_of(const struct sm_binaries *binaries,
 	uint32_t plus_one = binaries->by_file.items[file];
 	return plus_one ? binaries->entries.items[plus_one - 1].binary : NULL;
 }
+
+/* How a bundle knows it. */
+struct sm_need sm_need_of_binary(const struct sm_binary *binary);
 
 /* Closes its files, once nothing needs them any more. */
 void sm_binary_close(struct sm_binary *binary);

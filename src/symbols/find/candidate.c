@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "symbols/elf/apk.h"
 #include "symbols/elf/compressed.h"
+#include "symbols/elf/packed.h"
 #include <isa-l/crc.h>
 
 bool sm_finder_lacks_code(const struct sm_finder *finder)
@@ -52,8 +53,12 @@ void sm_finder_keep(struct sm_finder *finder, struct sm_elf *file)
 	if (!binary->dwarf && finder->search->symbols == SM_SYMBOLS_LINES &&
 	    has_dwarf(binary, file))
 		binary->dwarf = file;
-	if (binary->code != file && binary->debug != file && binary->dwarf != file)
+	if (binary->code != file && binary->debug != file && binary->dwarf != file) {
 		sm_elf_close(file);
+		return;
+	}
+	file->bundle = binary->bundle;
+	sm_elf_pack(file, binary->bundle, sm_need_of_binary(binary));
 }
 
 /* Without a build id to go by, the file at the recorded path must be the very one that ran. */
@@ -111,7 +116,7 @@ struct sm_error *sm_finder_try(struct sm_finder *finder, char *path, struct sm_l
 	SM_GUARD(sm_elf_close_at) struct sm_elf *file = NULL;
 	enum sm_elf_outcome outcome;
 	SM_TRY_ALLOC(owned_path);
-	if (sm_finder_is_done(finder))
+	if (sm_finder_is_done(finder) || !sm_search_may_open(finder->search, binary->bundle, path))
 		return NULL;
 	if (binary->code && !*finder->build_id && !lead.checksum)
 		return NULL; /* nothing could show that the two belong together */

@@ -5,6 +5,7 @@
 #include "process/path.h"
 #include "symbols/elf/apk.h"
 #include "symbols/elf/compressed.h"
+#include "symbols/elf/packed.h"
 #include "symbols/elf/vdso.h"
 #include "symbols/find/held.h"
 #include "symbols/find/mapped.h"
@@ -43,6 +44,20 @@ static struct sm_error *try_vmlinux(struct sm_finder *finder)
 	if (finder->binary->role != SM_BINARY_KERNEL || !finder->search->vmlinux)
 		return NULL;
 	return sm_finder_try(finder, strdup(finder->search->vmlinux), as_binary);
+}
+
+/* They were judged when they were packed. In the same order, they take the same roles. */
+static struct sm_error *try_packed(struct sm_finder *finder)
+{
+	const struct sm_binary *binary = finder->binary;
+	for (size_t nth = 0; !sm_finder_is_done(finder); nth++) {
+		struct sm_elf *file;
+		SM_TRY(sm_elf_open_packed(binary->bundle, sm_need_of_binary(binary), nth, &file));
+		if (!file)
+			break;
+		sm_finder_keep(finder, file);
+	}
+	return NULL;
 }
 
 static struct sm_error *try_symdirs(struct sm_finder *finder)
@@ -285,6 +300,19 @@ static struct sm_error *download_debug_info(struct sm_binary *binary,
 	return try_download(&finder, SM_DOWNLOAD_DEBUG_INFO);
 }
 
+/* Without processes, the vDSO or servers. The paths that remain lead only to the user's folders. */
+static struct sm_error *find_for_archive(struct sm_finder *finder)
+{
+	static struct sm_error *(*const steps[])(struct sm_finder *) = {
+		try_vmlinux,   try_packed,	  try_symdirs,	  try_symfs,
+		try_learnt_id, try_debug_folders, try_debug_link, try_mini_debug_info,
+	};
+
+	for (size_t i = 0; i < SM_COUNT_OF(steps) && !sm_finder_is_done(finder); i++)
+		SM_TRY(steps[i](finder));
+	return NULL;
+}
+
 struct sm_error *sm_binary_find_code(struct sm_binary *binary, const struct sm_search *search)
 {
 	static struct sm_error *(*const steps[])(struct sm_finder *) = {
@@ -296,6 +324,8 @@ struct sm_error *sm_binary_find_code(struct sm_binary *binary, const struct sm_s
 	if (binary->searched)
 		return NULL;
 	struct sm_finder finder = start_search(binary, search);
+	if (sm_is_sealed(binary->bundle))
+		return find_for_archive(&finder);
 	SM_TRY(try_held(&finder));
 	for (size_t i = 0; i < SM_COUNT_OF(steps) && !sm_finder_is_done(&finder); i++)
 		SM_TRY(steps[i](&finder));
@@ -323,7 +353,7 @@ struct sm_error *sm_find_dwz_file(const struct sm_elf *file, const struct sm_sea
 				  struct sm_binary *ret)
 {
 	struct sm_elf_supplement link;
-	*ret = (struct sm_binary){ .role = SM_BINARY_DWZ };
+	*ret = (struct sm_binary){ .role = SM_BINARY_DWZ, .bundle = file->bundle };
 	if (!sm_elf_read_supplement(file, &link) || !*link.id)
 		return NULL;
 

@@ -35,6 +35,7 @@ struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_se
 		.symfs = opts->symfs,
 		.kallsyms = opts->kallsyms,
 		.vmlinux = opts->vmlinux,
+		.symdir_paths = opts->symdirs,
 		.cache_dir = opts->cache_dir && *opts->cache_dir ? opts->cache_dir : NULL,
 		.cache_size = opts->cache_size ? opts->cache_size : SM_DEFAULT_CACHE_SIZE
 	};
@@ -62,6 +63,16 @@ void sm_search_free(struct sm_search *search)
 	sm_symdirs_free(search->symdirs);
 	sm_debuginfod_free(search->debuginfod);
 	free(search->perf_cache);
+}
+
+bool sm_search_may_open(const struct sm_search *search, const struct sm_bundle *bundle,
+			const char *path)
+{
+	for (const char *const *folder = search->symdir_paths; folder && *folder; folder++)
+		if (sm_may_open(bundle, *folder, path))
+			return true;
+	return sm_may_open(bundle, search->symfs, path) ||
+	       sm_may_open(bundle, search->vmlinux, path);
 }
 
 char *sm_build_id_path(const char *root, const char *build_id, const char *suffix)

@@ -12,6 +12,7 @@ struct sm_search {
 	enum sm_symbols symbols;
 	unsigned threads;			/* that the reading of one binary may use */
 	const char *symfs, *kallsyms, *vmlinux; /* the user's, or NULL */
+	const char *const *symdir_paths;	/* likewise */
 	struct sm_symdirs *symdirs;		/* NULL if none were given */
 	struct sm_debuginfod *debuginfod;	/* NULL if no server is set */
 	char *perf_cache;			/* NULL without a home folder */
@@ -25,6 +26,10 @@ struct sm_search {
 /* Checks that the user's paths exist. Free `ret` whether or not this succeeds. */
 struct sm_error *sm_search_init(const struct sm_convert_opts *opts, struct sm_search *ret);
 void sm_search_free(struct sm_search *search);
+
+/* sm_may_open(), for all that the user has named. */
+bool sm_search_may_open(const struct sm_search *search, const struct sm_bundle *bundle,
+			const char *path);
 
 /* Whether a recording, whose kernel release may be empty, is known to be from another kernel. */
 static inline bool sm_recorded_on_other_kernel(const struct sm_search *search, const char *release)

@@ -49,7 +49,7 @@ static struct sm_error *add_jitdump(int fd, struct sm_bytes *map)
 	SM_AUTO_FREE char *path = sm_format("/proc/self/fd/%d", fd);
 	SM_TRY_ALLOC(path);
 	SM_GUARD(sm_jitdump_close) struct sm_jitdump dump;
-	SM_TRY(sm_jitdump_open_path(path, &dump));
+	SM_TRY(sm_jitdump_open_path(NULL, path, &dump));
 	return dump.source ? add_lines(&dump, map) : NULL;
 }
 

@@ -36,7 +36,7 @@ struct sm_error *sm_name_from_jitdump(const struct sm_binaries *binaries,
 	bool with_lines = binaries->search->symbols == SM_SYMBOLS_LINES;
 	SM_TRY(sm_names_credit(&batch->names, path));
 	SM_GUARD(sm_jitdump_close) struct sm_jitdump dump;
-	SM_TRY(sm_jitdump_open_path(path, &dump));
+	SM_TRY(sm_jitdump_open_path(sm_bundle_of(profile, sm_file_of_batch(batch)), path, &dump));
 	if (!dump.source)
 		return sm_names_warn(&batch->names, "%s was removed while it was being read", path);
 

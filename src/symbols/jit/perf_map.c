@@ -47,6 +47,22 @@ static struct sm_error *apply_map(struct sm_bytes *map, struct sm_location_batch
 	return NULL;
 }
 
+static struct sm_need need_of(const struct sm_file *file)
+{
+	return (struct sm_need){ SM_NEED_PERF_MAP, .number = file->pid };
+}
+
+static struct sm_error *try_packed(struct sm_bundle *bundle, struct sm_location_batch *batch,
+				   struct sm_bytes *map)
+{
+	SM_GUARD(sm_source_close_at) struct sm_source *packed = NULL;
+	SM_TRY(sm_bundle_open(bundle, need_of(sm_file_of_batch(batch)), 0, &packed));
+	if (!packed)
+		return NULL;
+	SM_TRY(sm_read_source(packed, map));
+	return sm_names_credit(&batch->names, packed->name);
+}
+
 /* Does nothing once there is a map. */
 static struct sm_error *try_map(const char *root, uint32_t pid, struct sm_names *names,
 				struct sm_bytes *map)
@@ -80,10 +96,12 @@ static struct sm_error *find_map(const struct sm_search *search, struct sm_locat
 {
 	const struct sm_profile *profile = batch->profile;
 	const struct sm_file *file = sm_file_of_batch(batch);
+	struct sm_bundle *bundle = sm_bundle_of(profile, file);
+	SM_TRY(try_packed(bundle, batch, ret));
 	SM_TRY(try_map(search->symfs, file->pid, &batch->names, ret));
 	/* A pid means nothing on another machine. */
 	const char *release = sm_string_of(profile, profile->origins.items[file->origin].release);
-	if (ret->count || sm_recorded_on_other_kernel(search, release))
+	if (ret->count || sm_is_sealed(bundle) || sm_recorded_on_other_kernel(search, release))
 		return NULL;
 	if (search->held)
 		return sm_read_held_perf_map(search->held, file->pid, ret);
@@ -114,6 +132,9 @@ struct sm_error *sm_name_from_perf_map(const struct sm_binaries *binaries,
 	SM_TRY(find_map(binaries->search, batch, &map));
 	if (!map.count)
 		batch->names.why_unnamed = SM_UNNAMED_NO_JIT_MAP;
+	else
+		sm_bundle_keep_text(sm_bundle_of(batch->profile, file), need_of(file),
+				    batch->names.read_from, &map);
 	SM_AUTO_FREE char *path = sm_format(MAP_PATH, file->pid);
 	SM_TRY_ALLOC(path && (batch->names.subject =
 				      sm_arena_string(&batch->names.arena, sm_text_of(path))));

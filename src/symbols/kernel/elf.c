@@ -28,6 +28,15 @@ struct sm_boot sm_boot_of(const struct sm_profile *profile, uint32_t mapping)
 	return boot;
 }
 
+struct sm_need sm_need_of_kallsyms(const struct sm_profile *profile, uint32_t mapping)
+{
+	const struct sm_file *file = sm_file_of(profile, mapping);
+	if (file->key.kind != SM_FILE_MODULE)
+		return (struct sm_need){ SM_NEED_KALLSYMS };
+	return (struct sm_need){ SM_NEED_KALLSYMS, .path = sm_string_of(profile, file->key.path),
+				 profile->mappings.items[mapping].start };
+}
+
 /* Where distributions and `make install` put the image of a release. */
 static struct sm_error *add_image_places(struct sm_binary *binary, const char *release)
 {
@@ -94,6 +103,7 @@ struct sm_error *sm_kernel_binary_find(const struct sm_search *search,
 		.role = is_image ? SM_BINARY_KERNEL : SM_BINARY_MODULE,
 		.name = is_image ? SM_KERNEL_NAME : sm_string_of(profile, file->key.path),
 		.build_id = sm_string_of(profile, file->key.build_id),
+		.bundle = boot->origin->bundle,
 	};
 	struct sm_place place = {
 		.recorded_by = boot->origin->modified,

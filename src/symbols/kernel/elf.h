@@ -18,6 +18,9 @@ struct sm_boot {
 /* That of a mapping of the kernel's image or of a module. */
 struct sm_boot sm_boot_of(const struct sm_profile *profile, uint32_t mapping);
 
+/* How a bundle knows the list that names the image, or a module. */
+struct sm_need sm_need_of_kallsyms(const struct sm_profile *profile, uint32_t mapping);
+
 /* Only searches for the files. Free `ret` whether or not this succeeds. */
 struct sm_error *sm_kernel_binary_find(const struct sm_search *search,
 				       const struct sm_profile *profile, const struct sm_boot *boot,

@@ -11,11 +11,13 @@
 enum { PAGE_SIZE = 4096 };
 
 /* In the order of trial. perf's copy comes before the live list because it is quicker to read. */
-enum list { LIST_GIVEN, LIST_SYMFS, LIST_BUNDLED, LIST_CACHED, LIST_LIVE, LIST_COUNT };
+enum list { LIST_GIVEN, LIST_PACKED, LIST_SYMFS, LIST_BUNDLED, LIST_CACHED, LIST_LIVE, LIST_COUNT };
 
 struct loaded_list {
 	char *path;
+	const struct sm_bundle *bundle; /* that it came out of, or NULL */
 	struct sm_kallsyms kallsyms;
+	struct sm_bytes unparsed; /* only while an archive is made */
 };
 
 struct kernel_namer {
@@ -36,6 +38,7 @@ static void free_namer(struct kernel_namer *namer)
 	sm_for_each(list, &namer->lists) {
 		free(list->path);
 		sm_kallsyms_free(&list->kallsyms);
+		sm_vec_free(&list->unparsed);
 	}
 	sm_vec_free(&namer->lists);
 }
@@ -49,6 +52,8 @@ static struct sm_error *path_of_list(const struct kernel_namer *namer, const str
 	bool unidentified = !*boot->build_id && !boot->origin->release;
 
 	*ret = NULL;
+	if (list > LIST_SYMFS && sm_is_sealed(boot->origin->bundle))
+		return NULL;
 	if (list == LIST_GIVEN && search->kallsyms)
 		SM_TRY_ALLOC(*ret = strdup(search->kallsyms));
 	else if (list == LIST_SYMFS && search->symfs && strcmp(search->symfs, "/") != 0)
@@ -64,20 +69,38 @@ static struct sm_error *path_of_list(const struct kernel_namer *namer, const str
 	return NULL;
 }
 
-/* The result lasts until the next call. */
-static struct sm_error *load_list(struct kernel_namer *namer, const char *path, bool required,
-				  const struct sm_kallsyms **ret)
+/* `ret` lasts until the next call, and is NULL where the list does not apply. */
+static struct sm_error *load_list(struct kernel_namer *namer, const struct sm_boot *boot,
+				  enum list kind, struct sm_need need,
+				  const struct loaded_list **ret)
 {
+	struct sm_bundle *bundle = boot->origin->bundle,
+			 *holder = kind == LIST_PACKED ? bundle : NULL;
+	SM_GUARD(sm_source_close_at) struct sm_source *packed = NULL;
+	SM_AUTO_FREE char *path = NULL;
+	SM_TRY(sm_bundle_open(holder, need, 0, &packed));
+	if (packed)
+		SM_TRY_ALLOC(path = strdup(packed->name));
+	else
+		SM_TRY(path_of_list(namer, boot, kind, &path));
+	*ret = NULL;
+	if (!path)
+		return NULL;
 	sm_for_each(list, &namer->lists) {
-		*ret = &list->kallsyms;
-		if (strcmp(list->path, path) == 0)
+		*ret = list;
+		if (list->bundle == holder && strcmp(list->path, path) == 0)
 			return NULL;
 	}
-	SM_TRY_ALLOC(sm_vec_push(&namer->lists, (struct loaded_list){ 0 }));
+
+	SM_TRY_ALLOC(sm_vec_push(&namer->lists, (struct loaded_list){ sm_take(path), holder }));
 	struct loaded_list *list = sm_vec_last(&namer->lists);
-	SM_TRY_ALLOC(list->path = strdup(path));
-	SM_TRY((required ? sm_read_file : sm_read_file_if_present)(path, &list->kallsyms.text));
-	*ret = &list->kallsyms;
+	struct sm_bytes *text = &list->kallsyms.text;
+	SM_TRY(packed ? sm_read_source(packed, text)
+		      : (kind == LIST_GIVEN ? sm_read_file : sm_read_file_if_present)(list->path,
+										      text));
+	SM_TRY_ALLOC(!sm_is_gathering(bundle) ||
+		     sm_vec_append(&list->unparsed, text->items, text->count));
+	*ret = list;
 	return sm_kallsyms_parse(&list->kallsyms);
 }
 
@@ -149,20 +172,21 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm
 	const struct sm_profile *profile = namer->batch->profile;
 	const struct sm_file *file = sm_file_of(profile, mapping);
 	bool is_image = file->key.kind == SM_FILE_KERNEL;
+	struct sm_need need = sm_need_of_kallsyms(profile, mapping);
 
 	*ret = (struct match){ 0 };
 	namer->obstacle =
 		"this machine does not run the recorded kernel; give its symbols with --kallsyms or --vmlinux";
 	for (enum list list = 0; list < LIST_COUNT && !ret->symbols; list++) {
-		SM_AUTO_FREE char *path = NULL;
-		const struct sm_kallsyms *kallsyms;
+		const struct loaded_list *loaded = NULL;
 		/* perf's copy is filed under the image's build id, which says nothing about
 		 * modules. */
 		if (is_image || list != LIST_CACHED)
-			SM_TRY(path_of_list(namer, boot, list, &path));
-		if (!path)
+			SM_TRY(load_list(namer, boot, list, need, &loaded));
+		if (!loaded)
 			continue;
-		SM_TRY(load_list(namer, path, list == LIST_GIVEN, &kallsyms));
+		const struct sm_kallsyms *kallsyms = &loaded->kallsyms;
+		const char *path = loaded->path;
 		if (list == LIST_GIVEN && !kallsyms->image.count)
 			SM_TRY(sm_names_warn(
 				&namer->batch->names,
@@ -174,9 +198,11 @@ static struct sm_error *find_symbols(struct kernel_namer *namer, const struct sm
 			ret->symbols = &kallsyms->image;
 		else
 			SM_TRY(match_module(namer, kallsyms, list, mapping, ret));
-		if (ret->symbols)
-			SM_TRY(sm_location_batch_credit(
-				namer->batch, profile->mappings.items[mapping].key.file, path));
+		if (!ret->symbols)
+			continue;
+		sm_bundle_keep_text(boot->origin->bundle, need, path, &loaded->unparsed);
+		SM_TRY(sm_location_batch_credit(namer->batch,
+						profile->mappings.items[mapping].key.file, path));
 	}
 	return NULL;
 }
