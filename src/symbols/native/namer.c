@@ -49,11 +49,10 @@ static struct sm_error *look_up(struct sm_binary_namer *namer, struct sm_lookup 
 	return NULL;
 }
 
-static struct sm_error *name_all(struct sm_binary_namer *namer,
+static struct sm_error *name_all(struct sm_binary_namer *namer, const struct sm_elf *layout,
 				 const struct sm_code_offsets *offsets, struct sm_names *names)
 {
 	const struct sm_binary *binary = namer->binary;
-	const struct sm_elf *layout = binary->code ? binary->code : binary->debug;
 	const struct sm_elf *richest = binary->dwarf   ? binary->dwarf
 				       : binary->debug ? binary->debug
 						       : layout;
@@ -82,9 +81,10 @@ struct sm_error *sm_name_offsets(struct sm_binary_namer *namer, const struct sm_
 {
 	struct sm_binary *binary = namer->binary;
 	SM_TRY(sm_binary_find(binary, search));
-	if (binary->code || binary->debug) {
+	const struct sm_elf *layout = binary->code ? binary->code : binary->debug;
+	if (layout) {
 		SM_TRY(load(namer, search));
-		SM_TRY(name_all(namer, offsets, names));
+		SM_TRY(name_all(namer, layout, offsets, names));
 	} else {
 		names->why_unnamed = SM_UNNAMED_MISSING;
 	}
