@@ -125,7 +125,7 @@ static bool recover_stack_pointer(struct walk *walk, const struct sm_rule *rule)
 	return true;
 }
 
-static bool step_by_rule(struct walk *walk)
+__attribute__((always_inline)) static inline bool step_by_rule(struct walk *walk)
 {
 	const struct sm_arch *arch = walk->arch;
 	const struct sm_rule *rule = walk->frame.site.rule;
